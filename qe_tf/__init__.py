@@ -1,0 +1,32 @@
+"""Sentence-level quality estimation for machine translation."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from qe_tf.data.catalogue import load_dataset
+    from qe_tf.data.prediction import Prediction
+    from qe_tf.data.segments import Segments
+    from qe_tf.errors import QEError
+    from qe_tf.estimator import Estimator, load, train
+
+__all__ = ["Estimator", "Prediction", "QEError", "Segments", "load", "load_dataset", "train"]
+
+_HOMES = {
+    "Estimator": "estimator",
+    "Prediction": "data.prediction",
+    "QEError": "errors",
+    "Segments": "data.segments",
+    "load": "estimator",
+    "load_dataset": "data.catalogue",
+    "train": "estimator",
+}
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that `--help` does not wait for NumPy.
+    if name not in _HOMES:
+        raise AttributeError(f"module 'qe_tf' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"qe_tf.{_HOMES[name]}"), name)

@@ -1,0 +1,1 @@
+"""Segments, file readers, the data set catalogue and HTER."""

@@ -1,0 +1,181 @@
+"""The public data sets, by name. HTER is always on the scale 0 to 1."""
+
+import csv
+import dataclasses
+import functools
+import tarfile
+import zipfile
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from qe_tf.data import downloads, splits
+from qe_tf.data.segments import GRADES, Segments
+from qe_tf.errors import DataError
+
+_ZIP = "wmt-features/AfterPreprocessingTask1.zip"
+_SPLITS = ("train", "dev", "test")
+_MLQE_PAIRS = ("en-de", "en-zh", "ro-en", "et-en", "ne-en", "si-en", "ru-en")
+Paths = dict[str, Path]
+
+
+@dataclasses.dataclass(frozen=True)
+class Dataset:
+    train: Segments
+    dev: Segments | None
+    test: Segments
+
+
+def _lines(content: bytes) -> list[str]:
+    return [line.decode().strip() for line in content.removesuffix(b"\n").split(b"\n")]
+
+
+def _texts(paths: Paths, stem: str, sides: Iterable[str] = ("src", "mt", "pe")) -> dict[str, Any]:
+    return {side: _lines(paths[f"{stem}.{side}"].read_bytes()) for side in sides}
+
+
+def _table(content: bytes) -> list[dict[str, str]]:
+    return list(csv.DictReader(_lines(content), delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def _zipped(paths: Paths, folder: str, split: str, scale: float = 1) -> Segments:
+    name = "valid" if split == "dev" else split
+    with zipfile.ZipFile(paths[_ZIP]) as archive:
+        member = archive.read(f"AfterPreprocessingTask1/QualityEstimation_{folder}/{name}data.txt")
+    rows = np.loadtxt(_lines(member), delimiter=",")
+    return Segments(features=rows[:, :-1], labels=rows[:, -1] / scale, higher_is_better=False)
+
+
+def _wmt17_en_de(paths: Paths) -> Dataset:
+    return Dataset(
+        *(
+            _zipped(paths, "WMT2017/en-de", split).replace(**_texts(paths, f"wmt17-en-de/{stem}"))
+            for split, stem in zip(_SPLITS, ("train", "dev", "test2017"), strict=True)
+        )
+    )
+
+
+def _wmt17_de_en(paths: Paths) -> Dataset:
+    translations = _lines(paths["wmt17-de-en/all.mt"].read_bytes())
+    parts = []
+    for split in _SPLITS:
+        part = _zipped(paths, "WMT2017/de-en", split)
+        known = _texts(paths, f"wmt17-de-en/{split}", () if split == "test" else ("src", "pe"))
+        parts.append(part.replace(mt=translations[: len(part)], **known))
+        del translations[: len(part)]
+    return Dataset(*parts)
+
+
+def _wmt16_en_de(paths: Paths, cap: float = 1) -> Dataset:
+    """The released labels reach 1.5. The text is the 2017 re-release."""
+    parts = []
+    for split, stem in zip(_SPLITS, ("train", "dev", "test2016"), strict=True):
+        part = _zipped(paths, "WMT2016/Task1", split, scale=100)
+        texts = _texts(paths, f"wmt17-en-de/{stem}")
+        texts = {side: text[-len(part) :] for side, text in texts.items()}
+        parts.append(part.replace(labels=np.minimum(part.labels, cap), **texts))
+    return Dataset(*parts)
+
+
+def _numeric(features: Path, labels: Path, higher_is_better: bool = False) -> Segments:
+    return Segments(
+        features=np.loadtxt(features), labels=np.loadtxt(labels), higher_is_better=higher_is_better
+    )
+
+
+def _wmt15_en_es(paths: Paths) -> Dataset:
+    train, test = (
+        _numeric(paths[f"wmt15-en-es/{split}.features"], paths[f"wmt15-en-es/{split}.hter"])
+        for split in ("train", "test")
+    )
+    texts = _texts(paths, "wmt15-en-es/train")
+    for text in texts.values():
+        del text[8538]  # This line has no features and no label.
+    train = train.replace(**texts)
+    dev = np.isin(np.arange(len(train)), splits.sample(len(train), 1000, seed=0))
+    return Dataset(train.take(~dev), train.take(dev), test)
+
+
+def _wmt12_en_es(paths: Paths) -> Dataset:
+    train, test = (
+        _numeric(paths[f"{stem}.qe.baseline.tsv"], paths[f"{stem}.effort"], higher_is_better=True)
+        for stem in ("wmt12-en-es/training", "wmt12-en-es/test")
+    )
+    return Dataset(train, None, test)
+
+
+def _qats2016(paths: Paths) -> Dataset:
+    def read(text_file: str, label_file: str) -> Segments:
+        texts, labels = (
+            _table(paths[f"qats2016/{name}"].read_bytes()) for name in (text_file, label_file)
+        )
+        return Segments(
+            src=[row["Original"] for row in texts],
+            mt=[row["Simplified"] for row in texts],
+            labels=[GRADES.index(row["Overall"]) for row in labels],
+            higher_is_better=True,
+        )
+
+    train = read("train.shared-task.tsv", "train.shared-task.tsv")
+    return Dataset(train, None, read("test.shared-task.tsv", "test.human-labels"))
+
+
+def _member(path: Path, ending: str) -> bytes:
+    with tarfile.open(path) as archive:
+        name = next(name for name in archive.getnames() if name.endswith(ending))
+        file = archive.extractfile(name)
+        return file.read() if file else b""
+
+
+def _mlqe_pe(pair: str, paths: Paths) -> Dataset:
+    def read(path: Path) -> Segments:
+        src, mt, pe, hter = (_lines(_member(path, end)) for end in (".src", ".mt", ".pe", ".hter"))
+        return Segments(src, mt, pe, labels=hter, higher_is_better=False)
+
+    return Dataset(*(read(paths[f"mlqe-pe/{pair}-{split}.tar.gz"]) for split in _SPLITS))
+
+
+def _mlqe_da(paths: Paths) -> Dataset:
+    def read(path: Path) -> Segments:
+        rows = _table(_member(path, ".df.short.tsv"))
+        src, mt, scores = (
+            [row[key] for row in rows] for key in ("original", "translation", "z_mean")
+        )
+        return Segments(src, mt, labels=scores, higher_is_better=True)
+
+    return Dataset(*(read(paths[f"mlqe-da/ro-en-{split}.tar.gz"]) for split in _SPLITS))
+
+
+# Each data set's reader, and how the names of its files begin.
+DATASETS: dict[str, tuple[Callable[[Paths], Dataset], tuple[str, ...]]] = {
+    "wmt17-en-de": (_wmt17_en_de, (_ZIP, "wmt17-en-de/")),
+    "wmt17-de-en": (_wmt17_de_en, (_ZIP, "wmt17-de-en/")),
+    "wmt16-en-de": (_wmt16_en_de, (_ZIP, "wmt17-en-de/")),
+    "wmt16-en-de-uncapped": (functools.partial(_wmt16_en_de, cap=np.inf), (_ZIP, "wmt17-en-de/")),
+    "wmt15-en-es": (_wmt15_en_es, ("wmt15-en-es/",)),
+    "wmt12-en-es": (_wmt12_en_es, ("wmt12-en-es/",)),
+    "qats2016": (_qats2016, ("qats2016/",)),
+    **{
+        f"mlqe-pe-{pair}": (functools.partial(_mlqe_pe, pair), (f"mlqe-pe/{pair}-",))
+        for pair in _MLQE_PAIRS
+    },
+    "mlqe-da-ro-en": (_mlqe_da, ("mlqe-da/",)),
+}
+
+
+def files_of(names: Iterable[str]) -> list[str]:
+    """The files that the named data sets need."""
+    beginnings: tuple[str, ...] = ()
+    for name in names:
+        if name not in DATASETS:
+            raise DataError(f"no data set is called {name!r}; choose from {', '.join(DATASETS)}")
+        beginnings += DATASETS[name][1]
+    return [file for file in downloads.registry() if file.startswith(beginnings)]
+
+
+@functools.cache
+def load_dataset(name: str) -> Dataset:
+    paths = downloads.fetch(files_of([name]))
+    return DATASETS[name][0](paths)

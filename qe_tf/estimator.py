@@ -1,0 +1,244 @@
+"""A pipeline with its checks and calibration: what is trained, saved and loaded."""
+
+import dataclasses
+import logging
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from qe_tf import saving
+from qe_tf.data import direction, hter, splits
+from qe_tf.data.arrays import Arrays, prefixed, section
+from qe_tf.data.prediction import Prediction
+from qe_tf.data.segments import Segments
+from qe_tf.errors import DataError, QEError
+from qe_tf.features.checks import Checks
+from qe_tf.pipeline import Pipeline, resolve
+from qe_tf.scoring import held_out
+from qe_tf.scoring.calibration import Calibration, spread_line
+
+LEAST_ROWS = 10
+_BLOCK_ROWS = 4096
+_log = logging.getLogger(__name__)
+
+
+@dataclasses.dataclass(eq=False)
+class Estimator:
+    """A trained model.
+
+    Attributes:
+        pipeline: Features and the model proper.
+        higher_is_better: The labels' direction.
+        checks: What fills the `warning` column.
+        spread: How errors grow with the score, for a model without a deviation.
+        calibrations: One for each set of inputs that the model can score from.
+        report: Scores on held-out rows beside the training mean's, if any were held out.
+    """
+
+    pipeline: Pipeline
+    higher_is_better: bool
+    checks: Checks | None = None
+    spread: np.ndarray | None = None
+    calibrations: dict[str, Calibration] = dataclasses.field(default_factory=dict)
+    report: dict[str, Any] | None = None
+
+    @property
+    def sign(self) -> int:
+        """Multiplies labels so that higher is worse."""
+        return -1 if self.higher_is_better else 1
+
+    def predict(
+        self,
+        segments: Segments,
+        coverage: float = 0.9,
+        max_hter: float | None = None,
+        risk: float = 0.05,
+    ) -> Prediction:
+        """Scores segments.
+
+        Args:
+            segments: With the inputs that the model was trained on.
+            coverage: The share of labels that should fall between `lower` and `upper`.
+            max_hter: Adds `decision`. The worst label that a skipped segment may have.
+            risk: The most that may be worse than that, as a share of skipped segments.
+        """
+        calibration = self.calibrations.get("+".join(self.pipeline.view(segments)))
+        prediction = self._checked(segments)
+        if calibration is not None:
+            spread = self._spread(prediction)
+            prediction.lower, prediction.upper = (
+                self._within_range(prediction.score + margin * spread)
+                for margin in calibration.margins(coverage)
+            )
+        if max_hter is not None:
+            if calibration is None or prediction.warning is None:
+                raise QEError("this model was trained without calibration, so it cannot decide")
+            safe = self.sign * prediction.score <= calibration.threshold(max_hter, risk, self.sign)
+            prediction.decision = [
+                "skip" if low and not warning else "review"
+                for low, warning in zip(safe, prediction.warning, strict=True)
+            ]
+        return prediction
+
+    def _within_range(self, values: np.ndarray) -> np.ndarray:
+        if not self.pipeline.options.clip:
+            return values
+        return np.clip(values, *self.pipeline.facts["label_range"])
+
+    def _checked(self, segments: Segments) -> Prediction:
+        if not len(segments):
+            return Prediction(np.zeros(0), warning=[])
+        # A cached language model wants the whole set; otherwise blocks keep the memory flat.
+        size = len(segments) if self.pipeline.options.units else _BLOCK_ROWS
+        starts = range(0, len(segments), size)
+        return Prediction.joined([self._block(segments.take(slice(s, s + size))) for s in starts])
+
+    def _block(self, segments: Segments) -> Prediction:
+        prediction = self.pipeline.predict(segments)
+        if self.checks is not None:
+            findings = self.checks(self.pipeline.aligned(segments))
+            best, worst = self.pipeline.facts["label_range"][:: self.sign]
+            badness = (prediction.score - best) / ((worst - best) or 1)
+            prediction.score = prediction.score + findings.penalty(badness) * (worst - best)
+            prediction.warning = findings.warnings
+        return prediction
+
+    def _spread(self, prediction: Prediction) -> np.ndarray:
+        if prediction.deviation is not None or self.spread is None:
+            return np.maximum(np.asarray(prediction.deviation), 1e-12)
+        slope, intercept, floor = self.spread
+        return np.maximum(slope * prediction.score + intercept, floor)
+
+    def _calibrate(self, train: Segments, dev: Segments) -> None:
+        divisor = self.pipeline.options.label_divisor
+        self.checks = Checks.learn(train, self.pipeline.seed)
+        # Repeats are easy. Left in, they would narrow the intervals and flatter the report.
+        dev = dev.take(splits.unseen(dev, train))
+        gold = dev.labels / divisor
+        for view in self.pipeline.facts["views"]:
+            given = dev if view == self.pipeline.facts["views"][0] else dev.keep_inputs(view)
+            prediction = self._checked(given)
+            if prediction.deviation is None and self.spread is None:
+                sample = train.take(splits.sample(len(train), 1000, self.pipeline.seed))
+                self.spread = spread_line(
+                    self.pipeline.predict(sample).score, sample.labels / divisor
+                )
+            warned = np.array([bool(warning) for warning in prediction.warning or ()], bool)
+            self.calibrations["+".join(view)] = Calibration(
+                prediction.score, self._spread(prediction), gold, warned
+            )
+        if len(dev):
+            best = self.pipeline.facts["label_range"][:: self.sign][0]
+            words = [len(text.split()) for text in dev.mt] if dev.mt else 1
+            editing = np.maximum(self.sign * (gold - best), 0) * words
+            score = next(iter(self.calibrations.values())).score
+            self.report = held_out.report(
+                gold, score, train.labels.mean() / divisor, editing, self.sign
+            )
+
+    def state(self) -> tuple[dict[str, Any], Arrays]:
+        manifest, arrays = self.pipeline.state()
+        if self.checks is not None:
+            arrays |= prefixed("checks", self.checks.arrays)
+        if self.spread is not None:
+            arrays["spread"] = self.spread
+        for view, calibration in self.calibrations.items():
+            arrays |= prefixed(f"calibration/{view}", dataclasses.asdict(calibration))
+        return manifest | {"higher_is_better": self.higher_is_better, "report": self.report}, arrays
+
+    @classmethod
+    def restore(cls, manifest: dict[str, Any], arrays: Arrays) -> "Estimator":
+        checks = section("checks", arrays)
+        views = {
+            view: section(f"calibration/{view}", arrays)
+            for view in map("+".join, manifest["views"])
+        }
+        return cls(
+            Pipeline.restore(manifest, arrays),
+            manifest["higher_is_better"],
+            Checks(checks) if checks else None,
+            arrays.get("spread"),
+            {view: Calibration(**found) for view, found in views.items() if found},
+            manifest["report"],
+        )
+
+    def save(self, path: str | os.PathLike) -> None:
+        saving.write(Path(path), *self.state())
+
+
+def load(path: str | os.PathLike) -> Estimator:
+    manifest, arrays = saving.read(Path(path))
+    try:
+        return Estimator.restore(manifest, arrays)
+    except (KeyError, TypeError) as error:
+        raise saving.damaged(Path(path), repr(error)) from error
+
+
+def train(
+    segments: Segments,
+    model: str = "stack",
+    dev: Segments | None = None,
+    *,
+    seed: int = 0,
+    corpus: Segments | None = None,
+    literal: bool = False,
+    **settings: Any,
+) -> Estimator:
+    """Trains a model on segments with labels or post-edits.
+
+    Args:
+        segments: The training rows.
+        model: A name in `qe_tf.models.MODELS`.
+        dev: Rows for calibration and the report. Without them, some of `segments` are held out.
+        seed: Fixes every random choice.
+        corpus: More parallel text (`src` and `mt`), for the 17 baseline features' resources.
+        literal: Turns every shortcut off.
+        **settings: The model's settings, and those of `qe_tf.pipeline.Options`.
+    """
+    pipeline = Pipeline(model, resolve(model, settings, literal), seed)
+    if not segments.inputs:
+        raise DataError("there is nothing to learn from: give text or features")
+    if len(segments) < LEAST_ROWS:
+        raise DataError(f"{len(segments)} segments are too few; training needs {LEAST_ROWS}")
+    segments = hter.labelled(segments)
+    if dev is not None:
+        dev = hter.labelled(dev)
+        _check_alike(segments, dev)
+    higher_is_better = segments.higher_is_better
+    if higher_is_better is None:
+        higher_is_better = direction.from_values(segments.labels)
+        _log.info(
+            "Taking %s labels as better; --%shigher_is_better says otherwise.",
+            *(("higher", "no") if higher_is_better else ("lower", "")),
+        )
+    estimator = Estimator(pipeline, higher_is_better)
+    if not pipeline.options.calibrate:
+        pipeline.fit(segments, dev, corpus)
+        return estimator
+    if dev is None:
+        rows = max(min(len(segments) * 15 // 100, 1500), min(len(segments) * 2 // 5, 20))
+        held = splits.held_out(splits.units(segments), rows, seed)
+        if segments.groups is not None and not held.any():
+            raise DataError("every row is in one group, so no group can be held out")
+        segments, dev = segments.take(~held), segments.take(held)
+    pipeline.fit(segments, None, corpus)
+    estimator._calibrate(segments, dev)
+    return estimator
+
+
+def _check_alike(train: Segments, dev: Segments) -> None:
+    if missing := sorted(set(train.inputs) - set(dev.inputs)):
+        raise DataError(f"the training set has {' and '.join(missing)}, but the dev set does not")
+    if train.features is not None and train.features.shape[1] != dev.features.shape[1]:
+        raise DataError(
+            f"the training set has {train.features.shape[1]} feature columns, "
+            f"but the dev set has {dev.features.shape[1]}"
+        )
+    sizes = [np.abs(part.labels).mean() if len(part) else 0 for part in (train, dev)]
+    if 0 < 20 * min(sizes) < max(sizes):
+        raise DataError(
+            f"training labels average {sizes[0]:.3g} and dev labels {sizes[1]:.3g}: "
+            "put both on one scale"
+        )

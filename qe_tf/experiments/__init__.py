@@ -1,0 +1,1 @@
+"""Runs, the parallel runner and the result store."""

@@ -1,0 +1,55 @@
+"""Numbers by hashed key, for millions of look-ups at a time."""
+
+import functools
+
+import numpy as np
+
+from qe_tf.data.arrays import Arrays
+
+
+class Tally:
+    """Rows of `values` under sorted, evenly spread `keys`."""
+
+    def __init__(self, keys: np.ndarray, values: np.ndarray) -> None:
+        self.keys, self.values = keys, values.astype(np.float32, copy=False)
+
+    @classmethod
+    def count(cls, keys: np.ndarray, *weights: np.ndarray) -> "Tally":
+        """For each key, how often it occurs and then the sum of each weight."""
+        distinct, which, counts = np.unique(keys, return_inverse=True, return_counts=True)
+        sums = [np.bincount(which, weight, len(distinct)) for weight in weights]
+        return cls(distinct, np.column_stack([counts, *sums]))
+
+    @classmethod
+    def read(cls, arrays: Arrays, name: str) -> "Tally":
+        return cls(arrays[f"{name}/keys"], arrays[f"{name}/values"])
+
+    def arrays(self, name: str) -> Arrays:
+        return {f"{name}/keys": self.keys, f"{name}/values": self.values}
+
+    @functools.cached_property
+    def _index(self) -> tuple[np.uint64, np.ndarray, np.ndarray, np.ndarray]:
+        # A key's leading bits say nearly where it stands, which beats a binary search fourfold.
+        bits = max(len(self.keys), 1).bit_length() + 1
+        shift = np.uint64(64 - bits)
+        sizes = np.bincount((self.keys >> shift).astype(np.int64), minlength=1 << bits)
+        keys = np.append(self.keys, np.uint64(2**64 - 1))
+        values = np.vstack([self.values, np.zeros(self.values.shape[1], np.float32)])
+        return shift, (np.cumsum(sizes) - sizes).astype(np.int32), keys, values
+
+    def __getitem__(self, wanted: np.ndarray) -> np.ndarray:
+        """Each wanted key's values, [keys, columns]; zeros for an unknown key."""
+        shift, first, keys, values = self._index
+        place = first.take((wanted >> shift).view(np.int64))
+        found = keys.take(place)
+        behind = np.flatnonzero(found < wanted)
+        while len(behind):
+            place[behind] += 1
+            found[behind] = keys.take(place[behind])
+            behind = behind[found[behind] < wanted[behind]]
+        return values.take(np.where(found == wanted, place, len(keys) - 1), axis=0)
+
+
+def tallies(arrays: Arrays) -> dict[str, Tally]:
+    names = [name.removesuffix("/keys") for name in arrays if name.endswith("/keys")]
+    return {name: Tally.read(arrays, name) for name in names}

@@ -1,0 +1,123 @@
+"""Frozen pretrained transformers, from the Hugging Face hub or a folder, through keras-hub."""
+
+import functools
+import json
+import logging
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import joblib
+import numpy as np
+
+from qe_tf.backend import compiled, tf
+from qe_tf.errors import SettingError, UnavailableError, import_extra
+
+NICKNAMES = {
+    "distilgpt2": "distilbert/distilgpt2",
+    "xlmr": "FacebookAI/xlm-roberta-base",
+    "minilm": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+}
+_FILES = ["config.json", "tokenizer.json", "model*.safetensors", "model.safetensors.index.json"]
+_BATCH_TOKENS = 1024
+
+
+@functools.cache
+def locate(name: str) -> Path:
+    """The folder that holds a model, downloading it if need be."""
+    if Path(name).is_dir():
+        return Path(name)
+    hub = import_extra("huggingface_hub", "encoders")
+    hub.utils.disable_progress_bars()
+    hub.utils.logging.set_verbosity(logging.ERROR)
+    repository = NICKNAMES.get(name, name)
+    try:
+        try:
+            return _complete(
+                hub.snapshot_download(repository, allow_patterns=_FILES, local_files_only=True)
+            )
+        except OSError:
+            return _complete(hub.snapshot_download(repository, allow_patterns=_FILES))
+    except Exception as error:  # The hub's client raises those of its HTTP library too.
+        raise UnavailableError(
+            f"could not get the model {repository} ({type(error).__name__}). With a network, run: "
+            f"hf download {repository} config.json tokenizer.json model.safetensors"
+        ) from error
+
+
+def _complete(folder: str) -> Path:
+    path = Path(folder)
+    if not ((path / "tokenizer.json").exists() and any(path.glob("model*.safetensors"))):
+        raise FileNotFoundError(folder)
+    return path
+
+
+class Transformer:
+    """A model cut after the deepest of `layers`, which count from 1."""
+
+    def __init__(self, name: str, layers: Sequence[int], dtype: str = "float32") -> None:
+        tf.constant(0)  # Import TensorFlow quietly, before Keras does it loudly.
+        keras_hub = import_extra("keras_hub", "encoders")
+        keras = import_extra("keras", "encoders")
+        folder = locate(name)
+        try:
+            self.tokenizer = import_extra("tokenizers", "encoders").Tokenizer.from_str(
+                (folder / "tokenizer.json").read_text(encoding="utf-8")
+            )
+            depth = layer_count(name)
+            if max(layers) > depth:
+                raise SettingError(f"{name} has {depth} layers; there is no layer {max(layers)}")
+            backbone = keras_hub.models.Backbone.from_preset(
+                str(folder), num_layers=max(layers), dtype=dtype, load_weights=True
+            )
+        except (OSError, KeyError) as error:
+            raise UnavailableError(
+                f"{name} needs config.json, tokenizer.json and safetensors weights: {error}"
+            ) from error
+        self.tokenizer.no_truncation()
+        self.tokenizer.no_padding()
+        self.window: int = backbone.max_sequence_length
+        outputs = [backbone.get_layer(f"transformer_layer_{layer - 1}").output for layer in layers]
+        cut = keras.Model(backbone.input, outputs)
+
+        def run(ids: Any, mask: Any) -> Any:
+            inputs = {"token_ids": ids, "padding_mask": mask, "segment_ids": tf.zeros_like(ids)}
+            states = cut({name: inputs[name] for name in backbone.input}, training=False)
+            return tf.cast(tf.concat(tf.nest.flatten(states), axis=-1), tf.float32)
+
+        self._run = compiled(run, [tf.TensorSpec([None, None], tf.int32)] * 2)
+        self._run(*[np.ones((1, 2), np.int32)] * 2)  # Trace once, before threads share it.
+
+    def states(self, sequences: Sequence[Sequence[int]]) -> Iterator[tuple[int, np.ndarray]]:
+        """Each sequence's position and its states, [tokens, width], shortest first."""
+
+        def run(batch: list[int]) -> list[tuple[int, np.ndarray]]:
+            lengths = np.array([len(sequences[row]) for row in batch])
+            mask = np.arange(lengths.max()) < lengths[:, None]
+            ids = np.zeros(mask.shape, np.int32)
+            ids[mask] = np.concatenate([sequences[row] for row in batch])
+            states = self._run(ids, mask.astype(np.int32)).numpy()
+            return [(row, s[:n]) for row, s, n in zip(batch, states, lengths, strict=True)]
+
+        batches = batches_by_length([len(sequence) for sequence in sequences], _BATCH_TOKENS)
+        cores = joblib.cpu_count()
+        with ThreadPoolExecutor(cores) as pool:
+            for start in range(0, len(batches), 16 * cores):  # Bounds what waits in memory.
+                for results in pool.map(run, batches[start : start + 16 * cores]):
+                    yield from results
+
+
+def layer_count(name: str) -> int:
+    config = json.loads((locate(name) / "config.json").read_text())
+    return config.get("num_hidden_layers") or config["n_layer"]
+
+
+def batches_by_length(lengths: Sequence[int], tokens: int) -> list[list[int]]:
+    """Positions in batches of similar length, each at most `tokens` once padded."""
+    batches: list[list[int]] = []
+    for row in np.argsort(lengths, kind="stable").tolist():
+        if not batches or (len(batches[-1]) + 1) * lengths[row] > tokens:
+            batches.append([])
+        batches[-1].append(row)
+    return batches
