@@ -3,12 +3,14 @@
 import dataclasses
 import logging
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
-from qe_tf import saving
+from qe_tf import saving, threads
 from qe_tf.data import direction, hter, splits
 from qe_tf.data.arrays import Arrays, prefixed, section
 from qe_tf.data.prediction import Prediction
@@ -20,7 +22,7 @@ from qe_tf.scoring import held_out
 from qe_tf.scoring.calibration import Calibration, spread_line
 
 LEAST_ROWS = 10
-_BLOCK_ROWS = 4096
+_BLOCK_ROWS = 2048
 _log = logging.getLogger(__name__)
 
 
@@ -48,6 +50,12 @@ class Estimator:
     def sign(self) -> int:
         """Multiplies labels so that higher is worse."""
         return -1 if self.higher_is_better else 1
+
+    @property
+    def parameter_count(self) -> int:
+        """Every real number that the model stores, such as support vectors and feature scales."""
+        arrays = self.pipeline.model.arrays_.values()
+        return sum(array.size for array in arrays if np.issubdtype(array.dtype, np.floating))
 
     def predict(
         self,
@@ -90,10 +98,21 @@ class Estimator:
     def _checked(self, segments: Segments) -> Prediction:
         if not len(segments):
             return Prediction(np.zeros(0), warning=[])
-        # A cached language model wants the whole set; otherwise blocks keep the memory flat.
-        size = len(segments) if self.pipeline.options.units else _BLOCK_ROWS
-        starts = range(0, len(segments), size)
-        return Prediction.joined([self._block(segments.take(slice(s, s + size))) for s in starts])
+        if self.pipeline.name != "stack":
+            return (
+                self._block(segments)
+                if self.pipeline.options.units
+                else self._in_blocks(segments, map)
+            )
+        with threadpool_limits(1):  # Of the models, only this one is safe to share among threads.
+            return self._in_blocks(segments, threads.each)
+
+    def _in_blocks(self, segments: Segments, apply: Callable) -> Prediction:
+        """Blocks keep the memory flat."""
+        starts = range(0, len(segments), _BLOCK_ROWS)
+        return Prediction.joined(
+            list(apply(lambda s: self._block(segments.take(slice(s, s + _BLOCK_ROWS))), starts))
+        )
 
     def _block(self, segments: Segments) -> Prediction:
         prediction = self.pipeline.predict(segments)

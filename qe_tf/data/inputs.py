@@ -69,6 +69,11 @@ def read(files: Files, training: bool = True) -> Segments:
     return reader.segments(records)
 
 
+def records(files: Files) -> Iterator[Record]:
+    """Every segment with its post-edit, and none left out."""
+    return _Reader(files, training=True).records()
+
+
 def stream(files: Files, rows: int) -> Iterator[Segments]:
     """Segments to score, `rows` at a time."""
     reader = _Reader(files, training=False)

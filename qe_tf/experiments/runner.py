@@ -1,81 +1,18 @@
 """Does the runs that the store lacks, in parallel, storing each as it ends."""
 
 import contextlib
-import signal
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from typing import Any, Protocol
-
-from joblib.externals import loky
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 
 from qe_tf.data import catalogue, downloads
-from qe_tf.errors import QEError, UnavailableError, import_extra
+from qe_tf.errors import QEError, UnavailableError
 from qe_tf.experiments import costs, work
 from qe_tf.experiments.runs import Fit, Run, Sample
 from qe_tf.experiments.store import Store
+from qe_tf.experiments.workers import ClusterWorkers, LocalWorkers, Workers
 
 # Told the fit that ended (None at the start), the fits done and due, and the share of work done.
 Progress = Callable[[Fit | None, int, int, float], None]
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-
-
-class Workers(Protocol):
-    @property
-    def capacity(self) -> int: ...
-
-    def submit(self, job: work.Job) -> Future: ...
-
-    def close(self) -> None: ...
-
-
-class LocalWorkers:
-    """A pool to each process, so that one that dies takes only its own run with it."""
-
-    def __init__(self, count: int) -> None:
-        self.capacity = count
-        self._pools: list[Any] = []
-        self._busy: dict[Future, Any] = {}
-
-    def submit(self, job: work.Job) -> Future:
-        ended = next((future for future in self._busy if future.done()), None)
-        pool: Any = self._busy.pop(ended) if ended else None
-        if ended is None or isinstance(ended.exception(), loky.BrokenProcessPool):
-            pool = loky.ProcessPoolExecutor(
-                1,
-                env=_ONE_THREAD,
-                initializer=signal.signal,
-                initargs=(signal.SIGINT, signal.SIG_IGN),
-            )
-            self._pools.append(pool)
-        future = pool.submit(work.execute, job)
-        self._busy[future] = pool
-        return future
-
-    def close(self) -> None:
-        for pool in self._pools:
-            pool.shutdown(kill_workers=True)
-
-
-class ClusterWorkers:
-    """Dask reruns the job of a worker that dies. Each worker should have one thread."""
-
-    def __init__(self, address: str) -> None:
-        distributed = import_extra("distributed", "cluster")
-        try:
-            self._client = distributed.Client(address, timeout=15, set_as_default=False)
-        except (OSError, ValueError) as error:
-            raise QEError(f"no Dask scheduler answers at {address}: {error}") from error
-        self._executor = self._client.get_executor(pure=False)
-
-    @property
-    def capacity(self) -> int:
-        return sum(self._client.nthreads().values()) + 1
-
-    def submit(self, job: work.Job) -> Future:
-        return self._executor.submit(work.execute, job)
-
-    def close(self) -> None:
-        self._client.close()
 
 
 def fetch_data(runs: Iterable[Run]) -> None:
@@ -125,7 +62,7 @@ def complete(
 
 def explain(error: BaseException) -> tuple[str, str]:
     """A failed run's status and reason."""
-    if isinstance(error, loky.BrokenProcessPool):
+    if isinstance(error, BrokenExecutor):
         return "failed", "its process was killed, perhaps for want of memory"
     status = "unavailable" if isinstance(error, UnavailableError) else "failed"
     return status, str(error) if isinstance(error, QEError) else f"{type(error).__name__}: {error}"

@@ -7,8 +7,6 @@ import time
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 import qe_tf
 from qe_tf import estimator
 from qe_tf.data.prediction import Prediction
@@ -57,19 +55,13 @@ def execute(job: Job) -> Outcome:
         "settings": job.settings,
         "seed": job.seed,
         "dev": dev_scores,
-        "parameters": _parameter_count(trained),
+        "parameters": trained.parameter_count,
         "seconds": seconds,
         "segments_per_second": rate,
         "hardware": hardware(),
         "qe_tf": qe_tf.__version__,
     }
     return Outcome(predictions, trained.state(), record)
-
-
-def _parameter_count(trained: estimator.Estimator) -> int:
-    """Every real number that the model stores, such as support vectors and feature scales."""
-    arrays = trained.pipeline.model.arrays_.values()
-    return sum(array.size for array in arrays if np.issubdtype(array.dtype, np.floating))
 
 
 def hardware() -> str:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from qe_tf import threads
 from qe_tf.data import splits, tokens
 from qe_tf.data.arrays import Arrays
 from qe_tf.data.segments import Segments, concatenate
@@ -40,11 +41,6 @@ class BaselineFeatures:
         self._tallies = tallies(arrays)
 
     @classmethod
-    def learn(cls, parallel: Segments) -> "BaselineFeatures":
-        """Learns from `src` and its best translation: `pe`, or else `mt`."""
-        return cls._learn(_corpus(parallel.src), _corpus(parallel.pe or parallel.mt))
-
-    @classmethod
     def _learn(cls, source: Corpus, target: Corpus) -> "BaselineFeatures":
         arrays: Arrays = {}
         for side, corpus in (("source", source), ("target", target)):
@@ -65,24 +61,34 @@ class BaselineFeatures:
     def cross_fit(
         cls, train: Segments, corpus: Segments | None, seed: int
     ) -> tuple["BaselineFeatures", np.ndarray]:
-        """The resources, and features for `train` from resources that never saw the row."""
-        parallel = Segments(src=train.src, mt=train.pe or train.mt)
+        """Resources from `train` and `corpus`, and features for `train` as if it were new."""
+        parallel = _parallel(train)
         if corpus is not None:
-            parallel = concatenate([parallel, Segments(src=corpus.src, mt=corpus.pe or corpus.mt)])
-        unit = splits.units(parallel)
+            parallel = concatenate([parallel, _parallel(corpus)])
+        resources = cls._learn(_corpus(parallel.src), _corpus(parallel.mt))
+        return resources, cls.unseen(train, parallel, seed)
+
+    @classmethod
+    def unseen(cls, segments: Segments, corpus: Segments | None, seed: int) -> np.ndarray:
+        """Features from a corpus (the segments, if none) less each row's own copies in it."""
+        parallel = _parallel(segments if corpus is None else corpus)
+        unit = splits.numbered([*splits.repeat_keys(segments), *splits.repeat_keys(parallel)])
         fold = splits.folds(unit, _FOLDS, seed)
-        fold[~np.isin(unit, unit[: len(train)])] = -1  # Rows of the corpus alone serve every fold.
-        source, target, translations = (
-            _corpus(parallel.src),
-            _corpus(parallel.mt),
-            _corpus(train.mt),
-        )
-        features = np.empty((len(train), len(NAMES)))
-        for held in np.unique(fold[: len(train)]):
-            others, rows = np.flatnonzero(fold != held), np.flatnonzero(fold[: len(train)] == held)
-            resources = cls._learn(source.take(others), target.take(others))
-            features[rows] = resources._columns(source.take(rows), translations.take(rows))
-        return cls._learn(source, target), features
+        own, theirs = slice(len(segments)), slice(len(segments), None)
+        # Rows on one side alone are in no fold: they use, or serve, the whole corpus.
+        fold[~(np.isin(unit, unit[own]) & np.isin(unit, unit[theirs]))] = -1
+        known = _corpus(parallel.src), _corpus(parallel.mt)
+        new = _corpus(segments.src), _corpus(segments.mt)
+        features = np.empty((len(segments), len(NAMES)))
+
+        def fill(held: int) -> None:
+            rows = np.flatnonzero(fold[own] == held)
+            others = np.flatnonzero((fold[theirs] != held) | (held < 0))
+            resources = cls._learn(*(side.take(others) for side in known))
+            features[rows] = resources._columns(*(side.take(rows) for side in new))
+
+        threads.each(fill, np.unique(fold[own]))
+        return features
 
     def __call__(self, segments: Segments) -> np.ndarray:
         return self._columns(_corpus(segments.src), _corpus(segments.mt))
@@ -130,6 +136,11 @@ class BaselineFeatures:
             followers = np.maximum(followers, 1)
             chance = (count + followers * chance) / (total + followers)
         return corpus.total(np.log10(chance))
+
+
+def _parallel(segments: Segments) -> Segments:
+    """Sources with their best translations."""
+    return Segments(src=segments.src, mt=segments.pe or segments.mt)
 
 
 def _corpus(texts: list[str]) -> Corpus:

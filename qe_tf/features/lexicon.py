@@ -10,8 +10,7 @@ from qe_tf.features.tally import Tally
 # A target word meets this many source words around the diagonal, so work is linear in length.
 _WINDOW = 48
 _ITERATIONS = 4
-# Training keeps to the first rows that fit in about 2 GB.
-_MAX_LINKS = 25_000_000
+_MAX_LINKS = 16_000_000
 
 
 class Links:
@@ -36,16 +35,29 @@ class Links:
             source_keys[self.source_token] + np.repeat(target_keys * np.uint64(3), self.counts)
         )
 
-    def best_for_target(self, values: np.ndarray) -> np.ndarray:
-        best = np.zeros(len(self.counts), values.dtype)
+    def _for_target(self, reduction: np.ufunc, values: np.ndarray) -> np.ndarray:
+        result = np.zeros(len(self.counts), values.dtype)
         linked = self.counts > 0
-        best[linked] = np.maximum.reduceat(values, (np.cumsum(self.counts) - self.counts)[linked])
-        return best
+        result[linked] = reduction.reduceat(values, (np.cumsum(self.counts) - self.counts)[linked])
+        return result
+
+    def best_for_target(self, values: np.ndarray) -> np.ndarray:
+        return self._for_target(np.maximum, values)
+
+    def sum_for_target(self, values: np.ndarray) -> np.ndarray:
+        return self._for_target(np.add, values)
 
     def best_for_source(self, values: np.ndarray) -> np.ndarray:
         best = np.zeros(len(self.source.row), values.dtype)
         np.maximum.at(best, self.source_token, values)
         return best
+
+
+def affordable_rows(source: Corpus, target: Corpus) -> np.ndarray:
+    """All rows, or as many evenly spaced ones as can be linked in about 1.5 GB."""
+    links = np.sum(np.minimum(source.lengths, _WINDOW) * target.lengths)
+    count = min(len(source), int(len(source) * _MAX_LINKS / max(links, 1)))
+    return np.arange(count) * len(source) // max(count, 1)
 
 
 def learn(
@@ -67,8 +79,7 @@ def learn(
     Returns:
         P(target | source) and P(source | target) under `Links.keys`, and each key's source key.
     """
-    cost = np.cumsum(np.minimum(source.lengths, _WINDOW) * target.lengths)
-    rows = np.flatnonzero(cost <= _MAX_LINKS)
+    rows = affordable_rows(source, target)
     links = Links(source.take(rows), target.take(rows))
     source_keys, target_keys = links.source.keys(form), links.target.keys(form)
     keys, pair = np.unique(links.keys(source_keys, target_keys), return_inverse=True)

@@ -1,9 +1,8 @@
 """Numbers by hashed key, for millions of look-ups at a time."""
 
-import functools
-
 import numpy as np
 
+from qe_tf import threads
 from qe_tf.data.arrays import Arrays
 
 
@@ -27,7 +26,7 @@ class Tally:
     def arrays(self, name: str) -> Arrays:
         return {f"{name}/keys": self.keys, f"{name}/values": self.values}
 
-    @functools.cached_property
+    @threads.once
     def _index(self) -> tuple[np.uint64, np.ndarray, np.ndarray, np.ndarray]:
         # A key's leading bits say nearly where it stands, which beats a binary search fourfold.
         bits = max(len(self.keys), 1).bit_length() + 1

@@ -29,8 +29,8 @@ def locate(name: str) -> Path:
     if Path(name).is_dir():
         return Path(name)
     hub = import_extra("huggingface_hub", "encoders")
-    hub.utils.disable_progress_bars()
-    hub.utils.logging.set_verbosity(logging.ERROR)
+    import_extra("huggingface_hub.utils", "encoders").disable_progress_bars()
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     repository = NICKNAMES.get(name, name)
     try:
         try:

@@ -107,8 +107,12 @@ def table1(_: Supplied) -> Table:
 
 
 def _tuned(run: Run) -> Run:
-    """Very wide networks diverge at the usual shortcut's step size, and outgrow the CPU's cache."""
-    width = dict(run.fit.given).get("width", 0)
+    """Shortcuts for shapes that the usual ones do not suit, as dev error shows."""
+    given = dict(run.fit.given)
+    if run.fit.model == "dgp" and given.get("layers") == 1:  # Cheap steps, and slow to converge.
+        return run.with_fit(quick=(("epochs", 100),))
+    # Very wide networks diverge at the usual step size, and outgrow the processor's cache.
+    width = given.get("width", 0)
     if width <= 1024:
         return run
     return run.with_fit(
@@ -133,7 +137,8 @@ def table2(_: Supplied) -> Table:
         for column, value in zip(STANDARD, values, strict=True)
     ]
     cells += [
-        Cell(f"dgp_{n}", "de-en", v, run("dgp", "de-en", layers=n)) for n, v in _DEEP_GPS.items()
+        Cell(f"dgp_{n}", "de-en", v, _tuned(run("dgp", "de-en", layers=n)))
+        for n, v in _DEEP_GPS.items()
     ]
     notes = [
         "The paper heads its feature-weighting (ARD) columns de-en, en-de. The values fit the "
@@ -272,10 +277,9 @@ def anomalies(_: Supplied) -> Table:
         for model in ("mean", "krr", "nn", "bnn")
     ]
     cells += [
-        Cell("dgp_1", column, None, run("dgp", column, layers=1))
+        Cell("dgp_1", column, None, _tuned(run("dgp", column, layers=1)))
         for column in ("kt-de-en", "kt-en-es")
     ]
-    cells += [Cell("linear", column, None, run("linear", column)) for column in SHIFTED]
     notes = ["labels_100 puts WMT16's labels on the test set's scale (÷ 100, not ÷ 150)."]
     return Table(
         "anomalies", "Experiments on anomalies in Cuong and Xu 2018: RMSE × 100", cells, notes=notes

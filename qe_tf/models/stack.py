@@ -1,0 +1,75 @@
+"""The default model: whatever is given, stacked out of fold. It runs without TensorFlow."""
+
+import functools
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from qe_tf.data import splits
+from qe_tf.data.arrays import Arrays, prefixed, section
+from qe_tf.data.prediction import Prediction
+from qe_tf.data.segments import Segments
+from qe_tf.errors import DataError
+from qe_tf.features.bitext import Bitext
+from qe_tf.models.blend import Blend
+from qe_tf.models.protocol import model
+from qe_tf.models.text_evidence import TextEvidence
+from qe_tf.settings import setting
+
+
+@model
+class Stack:
+    """Text evidence and the user's own features, under a blend of ridge and trees."""
+
+    seed: int = 0
+    folds: int = setting(5, "Folds for out-of-fold stacking.", least=3)
+
+    def __post_init__(self) -> None:
+        self.arrays_: Arrays = {}
+
+    def views(self, inputs: tuple[str, ...]) -> list[tuple[str, ...]]:
+        """Given text and features, it learns to do without the features too."""
+        if "mt" in inputs:
+            return list(
+                dict.fromkeys([inputs, tuple(name for name in inputs if name != "features")])
+            )
+        if "features" not in inputs:
+            raise DataError("stack needs translations or features; only source text was given")
+        return [("features",)]
+
+    def fit(self, train: Segments, dev: Segments | None) -> None:
+        unit = splits.units(train)
+        if unit.max() + 1 < 2 * self.folds:  # Too few groups to go round.
+            unit = splits.units(train.replace(groups=None))
+        fold = splits.folds(unit, self.folds, self.seed)
+        arrays: Arrays = {}
+        evidence = None
+        with threadpool_limits(1):
+            if train.mt is not None:
+                learned, evidence = TextEvidence.fit(train, fold, self.seed)
+                arrays = prefixed("text", learned)
+            for view in self.views(train.inputs):
+                name, columns = _columns(evidence, train.features if "features" in view else None)
+                arrays |= prefixed(name, Blend.fit(columns, train.labels, fold, self.seed))
+        self.arrays_ = arrays
+        self.__dict__.pop("_parts", None)
+
+    @functools.cached_property
+    def _parts(self) -> dict[str, Any]:
+        kinds = {"text": TextEvidence, "with_features": Blend, "without_features": Blend}
+        sections = {name: section(name, self.arrays_) for name in kinds}
+        return {name: kinds[name](arrays) for name, arrays in sections.items() if arrays}
+
+    def predict(self, segments: Segments) -> Prediction:
+        evidence, risks = None, None
+        if "text" in self._parts:
+            evidence, risks = self._parts["text"](Bitext.of(segments))
+        name, columns = _columns(evidence, segments.features)
+        return Prediction(*self._parts[name](columns), word_risk=risks)
+
+
+def _columns(evidence: np.ndarray | None, features: np.ndarray | None) -> tuple[str, np.ndarray]:
+    """The blend that takes these, and its input."""
+    name = "without_features" if features is None else "with_features"
+    return name, np.hstack([part for part in (evidence, features) if part is not None])
