@@ -3,8 +3,9 @@ import os
 import numpy as np
 import pytest
 
+import qe_tf
 from qe_tf.cli.main import main
-from qe_tf.data import catalogue
+from qe_tf.data import catalogue, synthetic
 from qe_tf.data.segments import Segments
 
 REGRESSORS = [
@@ -83,3 +84,21 @@ def cli(capsys, tmp_path, monkeypatch):
         return output
 
     return run
+
+
+def write_lines(path, lines):
+    path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8", newline="")
+    return path
+
+
+def parse_tsv(text):
+    header, *rows = (line.split("\t") for line in text.removesuffix("\n").split("\n"))
+    return [dict(zip(header, row, strict=True)) for row in rows]
+
+
+@pytest.fixture(scope="session")
+def text_model(tmp_path_factory):
+    """The folder of the default model, trained on a synthetic job."""
+    folder = tmp_path_factory.mktemp("text") / "model"
+    qe_tf.train(synthetic.job(1500), dev=synthetic.job(1200, seed=7)).save(folder)
+    return folder

@@ -1,6 +1,7 @@
 """Picks the command, and turns failures into plain messages."""
 
 import importlib
+import io
 import logging
 import os
 import signal
@@ -56,6 +57,8 @@ class _Messages(logging.Handler):
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     log = logging.getLogger("qe_tf")
     log.handlers, log.propagate = [_Messages()], False
     log.setLevel(logging.INFO)

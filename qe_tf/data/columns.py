@@ -35,7 +35,7 @@ _MEMORY = re.compile(
 
 def plain(name: str) -> str:
     """A column's name without case, punctuation or a note in brackets."""
-    return re.sub(r"\(.*?\)|\[.*?\]|[\W_]+", "", name.casefold())
+    return re.sub(r"\(.*?\)|\[.*?\]|[\W_]", "", name.casefold())
 
 
 def _matches(header: Sequence[str], wanted: str) -> list[int]:

@@ -20,8 +20,7 @@ def from_values(labels: np.ndarray) -> bool:
     """Whether higher is better, going by how such scores are usually spread."""
     if labels.min() < 0:  # Standardised judgements, or negated penalties.
         return True
-    untouched = np.mean(labels == 0)
-    if untouched >= max(0.01, np.mean(labels == labels.max()) / 3):  # Edit rates pile up at zero.
+    if labels.max() <= 1 or np.mean(labels == 0) >= 0.01:  # Edit rates, which pile up at zero.
         return False
     if labels.min() >= 1 and labels.max() <= 10:  # A rating scale.
         return True

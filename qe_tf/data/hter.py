@@ -1,6 +1,6 @@
 """HTER: the edits that turn a translation into its post-edit, per post-edited word."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import joblib
 import numpy as np
@@ -18,10 +18,15 @@ _MAX_WORDS = 150
 def hter(mt: Sequence[str], pe: Sequence[str]) -> np.ndarray:
     """As the WMT tasks compute it: case-insensitive, with shifts, capped at 1."""
     pairs = list(zip(mt, pe, strict=True))
+    split = tokens.splitter(mt, pe)
     distinct = list(dict.fromkeys(pairs))
     chunks = [distinct[start : start + _CHUNK] for start in range(0, len(distinct), _CHUNK)]
     parallel = joblib.Parallel(n_jobs=-1 if len(chunks) > 4 else 1)
-    rates = [rate for chunk in parallel(map(joblib.delayed(_rates), chunks)) for rate in chunk]
+    rates = [
+        rate
+        for chunk in parallel(joblib.delayed(_rates)(chunk, split) for chunk in chunks)
+        for rate in chunk
+    ]
     known = dict(zip(distinct, rates, strict=True))
     return np.array([known[pair] for pair in pairs], float)
 
@@ -35,13 +40,11 @@ def labelled(segments: Segments) -> Segments:
     return segments.replace(labels=hter(segments.mt, segments.pe), higher_is_better=False)
 
 
-def _rates(pairs: list[tuple[str, str]]) -> list[float]:
-    return [_rate(mt, pe) for mt, pe in pairs]
+def _rates(pairs: list[tuple[str, str]], split: Callable[[str], list[str]]) -> list[float]:
+    return [_rate(split(mt.lower()), split(pe.lower())) for mt, pe in pairs]
 
 
-def _rate(mt: str, pe: str) -> float:
-    split = tokens.tokenise if tokens.looks_raw(mt) or tokens.looks_raw(pe) else str.split
-    draft, final = split(mt.lower()), split(pe.lower())
+def _rate(draft: list[str], final: list[str]) -> float:
     return min(_edits(draft, final) / len(final), 1.0) if final else float(bool(draft))
 
 

@@ -232,6 +232,8 @@ def _with_drafts(records: Iterator[Record], files: Files) -> Iterator[Record]:
 def _reason_to_leave_out(record: Record) -> str:
     if "left_out" in record:
         return record["left_out"]
+    if not any(map(record.get, TEXTS)):
+        return "without text"
     if "mt" not in record or (record.get("pe") and not record["mt"] and "labels" not in record):
         return "without a machine translation"
     unedited = record.get("pe") == "" or (record.get("unfinished") and record["pe"] == record["mt"])

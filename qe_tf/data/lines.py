@@ -1,5 +1,6 @@
 """Text files as lines, which end at a line feed and nowhere else."""
 
+import itertools
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -21,9 +22,14 @@ def lines(path: Path) -> Iterator[str]:
     """Without their ends. A stray carriage return becomes a space."""
     check_size(path, path.stat().st_size, MAX_FILE_BYTES)
     with path.open("rb") as file:
-        for number, raw in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES + 1), b""), 1):
-            if number == 1 and raw.count(b"\r") > 1 and not raw.endswith(b"\n"):
+        raws: Iterator[bytes] = iter(lambda: file.readline(MAX_LINE_BYTES + 1), b"")
+        head = list(itertools.islice(raws, 1))
+        # With no line feed anywhere, carriage returns end the lines, as old Mac programs save.
+        if head and head[0].count(b"\r") > 1 and b"\n" not in head[0]:
+            if len(head[0]) > MAX_LINE_BYTES:
                 raise DataError(f"{path}: lines end in carriage returns; save it with LF or CRLF")
+            head = head[0].splitlines()
+        for number, raw in enumerate(itertools.chain(head, raws), 1):
             if len(raw) > MAX_LINE_BYTES:
                 raise DataError(f"{path}, line {number}: longer than the limit of 1 MB")
             try:
@@ -31,5 +37,7 @@ def lines(path: Path) -> Iterator[str]:
             except UnicodeDecodeError:
                 line = "\0"
             if "\0" in line:
-                raise DataError(f"{path}, line {number}: not UTF-8 text; save the file as UTF-8")
+                raise DataError(
+                    f"{path}, line {number}: not UTF-8 text, or holds a NUL; save the file as UTF-8"
+                )
             yield line.rstrip("\r\n\x1a").replace("\r", " ")

@@ -119,7 +119,7 @@ class NumberFile:
             column
             for column in range(self._width)
             if not (header and self._width > 1 and header[column].strip().lower() in _ID_NAMES)
-            and any(row[column : column + 1] != [""] for row in rows[first:])
+            and (column or any(row[0] for row in rows[first:]))
         ]
         self.names = tuple(header[column].strip() for column in self._kept if header)
         self._sample = self._sample[first:]
@@ -132,13 +132,11 @@ class NumberFile:
     @staticmethod
     def _is_data(row: list[str], usual: int) -> bool:
         values = sum(map(is_value, row))
-        return values * 2 > len(row) or (
-            len(row) == usual and values > 0 and is_value(row[-1]) and usual > 2
-        )
+        return values * 2 > len(row) or (values > 0 and len(row) == usual)
 
     def _cells(self, line: str) -> list[str]:
         if self._mark is None:
-            return line.split()
+            return line.replace(" %", "%").split()
         line = line.rstrip().rstrip(self._mark)
         if '"' not in line:
             return line.split(self._mark)

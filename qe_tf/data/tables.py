@@ -165,6 +165,8 @@ def json_objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
 
 def _json_lines(path: Path) -> Table:
     header = list({key: None for _, record in json_objects(path) for key in record})
+    if not header:
+        raise DataError(f"{path} is empty")
     rows = (
         (line, [as_text(record.get(key)) for key in header]) for line, record in json_objects(path)
     )

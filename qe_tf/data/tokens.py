@@ -1,6 +1,7 @@
 """Words, in raw or tokenised text of any script."""
 
 import unicodedata
+from collections.abc import Callable, Sequence
 
 import regex
 
@@ -13,7 +14,7 @@ _TOKEN = regex.compile(
 )
 _DETACHED = regex.compile(r"\s[.,。，、](?:\s|$)|[(¿¡]\s")
 _ATTACHED = regex.compile(
-    rf"[\w)\]\"”'%][.!?:।؟][\"”')]?\s*$|\w[,;،]\s|\w[。，、！？]|^[^\s]*{_UNSPACED}{{2}}|{_UNSPACED}{{7}}",
+    rf"[\w)\]\"”'%][.!?:।؟][\"”')]?\s*$|\w[,;،]\s|\w[。，、！？]|^(?=\S+$).*?{_UNSPACED}{{2}}|{_UNSPACED}{{7}}",
     regex.V1,
 )
 
@@ -30,3 +31,17 @@ def looks_raw(text: str) -> bool:
 def words(text: str) -> list[str]:
     """The text's own tokens if it is tokenised, and ours if it is raw."""
     return tokenise(text) if looks_raw(text) else text.split()
+
+
+def splitter(*sides: Sequence[str]) -> Callable[[str], list[str]]:
+    """`words`, decided for whole files, since a tokenised one has a few lines that look raw."""
+    samples = [side[:: len(side) // 2000 + 1] for side in sides if side]
+    raw = max((sum(map(looks_raw, sample)) / len(sample) for sample in samples), default=0)
+    detached = any(_DETACHED.search(text) for sample in samples for text in sample)
+    return (
+        str.split
+        if raw < 0.05 and (detached or not raw)
+        else tokenise
+        if raw > 0.3 or len(sides) > 1
+        else words
+    )

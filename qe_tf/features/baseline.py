@@ -91,7 +91,9 @@ class BaselineFeatures:
         return features
 
     def __call__(self, segments: Segments) -> np.ndarray:
-        return self._columns(_corpus(segments.src), _corpus(segments.mt))
+        # Split text by text, so that a segment's features do not depend on its batch.
+        sides = ([*map(tokens.words, side)] for side in (segments.src, segments.mt))
+        return self._columns(*map(Corpus.of_words, sides))
 
     def _columns(self, source: Corpus, target: Corpus) -> np.ndarray:
         keys = source.keys()
@@ -144,7 +146,7 @@ def _parallel(segments: Segments) -> Segments:
 
 
 def _corpus(texts: list[str]) -> Corpus:
-    return Corpus.of_words([tokens.words(text) for text in texts])
+    return Corpus.of_words([*map(tokens.splitter(texts), texts)])
 
 
 def _events(corpus: Corpus) -> list[tuple[np.ndarray, np.ndarray]]:

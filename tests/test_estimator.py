@@ -1,0 +1,287 @@
+"""Training, calibration, checks and saving, through the Python interface."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from conftest import REGRESSORS, SMALL, curve
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import qe_tf
+from qe_tf import Segments
+from qe_tf.data import hter, splits, synthetic
+from qe_tf.data.segments import concatenate
+from qe_tf.errors import DataError, SettingError
+from qe_tf.scoring import metrics
+
+
+@pytest.fixture(scope="module")
+def model(text_model):
+    return qe_tf.load(text_model)
+
+
+@pytest.fixture(scope="module")
+def new():
+    return hter.labelled(synthetic.job(1000, seed=1))
+
+
+def test_stack_learns_and_covers(model, new):
+    found = model.predict(new)
+    assert metrics.pearson(new.labels, found.score) > 0.85
+    assert model.report["beats_mean"]
+    assert np.all((found.lower >= 0) & (found.lower <= found.score) & (found.score <= found.upper))
+    assert 0.86 < np.mean((found.lower <= new.labels) & (new.labels <= found.upper)) < 0.95
+    width = found.upper - found.lower
+    assert width[found.score < 0.02].mean() < width[found.score > 0.2].mean() / 2
+    assert (
+        np.mean(np.subtract(*(getattr(model.predict(new, 0.5), e) for e in ("upper", "lower"))))
+        < width.mean()
+    )
+
+
+def test_stack_marks_the_wrong_word(model):
+    risk = model.predict(
+        Segments(["Open the table again."], ["Öffnen Sie den Tisch erneut."])
+    ).word_risk[0]
+    assert risk[3] > 0.5 > risk[0]
+
+
+def test_a_score_ignores_its_batch(model, new):
+    whole = model.predict(concatenate([new] * 3)).score
+    np.testing.assert_allclose(whole[2000:], whole[:1000], atol=1e-9)
+    np.testing.assert_allclose(model.predict(new.take([17])).score, whole[17], atol=1e-9)
+
+
+def test_skipping_keeps_its_risk_and_heeds_warnings(model, new):
+    found = model.predict(new, max_hter=0.1, risk=0.05)
+    skipped = np.array(found.decision) == "skip"
+    assert skipped.sum() > 100
+    assert np.mean(new.labels[skipped] > 0.1) <= 0.05
+    noted = new.replace(warnings=["tags"] * len(new))
+    assert "skip" not in model.predict(noted, max_hter=0.1).decision
+
+
+SOURCE = "Open the file in step 12 and close the window again."
+RIGHT = "Öffnen Sie die Datei in Schritt 12 und schließen Sie das Fenster erneut."
+
+
+@pytest.mark.parametrize(
+    ("src", "mt", "warning", "least"),
+    [
+        (SOURCE, "", "empty", 0.4),
+        (SOURCE, " . ", "empty", 0.4),
+        (SOURCE, "Öffnen Sie die Datei in", "truncated", 0.3),
+        (SOURCE, SOURCE, "untranslated", 0.4),
+        (
+            SOURCE,
+            "Kopieren Sie den Bericht mit der Maus und prüfen Sie die Liste.",
+            "unrelated",
+            0.3,
+        ),
+        (SOURCE, RIGHT.replace("12", "21"), "numbers", 0),
+        (f"<b>{SOURCE}</b>", f"<b>{RIGHT}", "tags", 0),
+        (f"{{name}} {SOURCE}", f"{{Name}} {RIGHT}", "placeholders", 0),
+        (f"%s {SOURCE}", RIGHT, "placeholders", 0),
+        (
+            "Le chat dort sur une grande chaise rouge.",
+            "El gato duerme en una gran silla roja.",
+            "unfamiliar",
+            0,
+        ),
+    ],
+)
+def test_faults_are_flagged_and_never_score_well(model, src, mt, warning, least):
+    found = model.predict(Segments([src], [mt]), max_hter=0.1)
+    assert warning in found.warning[0].split(";")
+    assert found.score[0] >= least
+    assert found.decision == ["review"]
+
+
+@pytest.mark.parametrize(
+    ("src", "mt"),
+    [
+        (SOURCE, RIGHT),
+        ("1,234.50", "1.234,50"),
+        ("42", "４２"),
+        ("", ""),
+        *((t, t) for t in ("42", "Acme Studio Pro 3", "iPhone", "www.example.com", "%s")),
+    ],
+)
+def test_what_is_rightly_left_triggers_nothing(model, src, mt):
+    assert model.predict(Segments([src], [mt])).warning == [""]
+
+
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(st.lists(st.tuples(st.text(max_size=20), st.text(max_size=20)), min_size=1, max_size=3))
+def test_any_text_gets_a_score(model, pairs):
+    found = model.predict(Segments(*zip(*pairs, strict=True)))
+    assert np.isfinite([found.score, found.lower, found.upper]).all()
+
+
+def test_where_higher_is_better_an_empty_translation_scores_low():
+    job = hter.labelled(synthetic.job(200))
+    trained = qe_tf.train(Segments(job.src, job.mt, labels=(0.2 - job.labels) * 5))
+    right, empty = trained.predict(Segments([SOURCE] * 2, [RIGHT, ""])).score
+    assert trained.higher_is_better
+    assert empty == pytest.approx(trained.pipeline.facts["label_range"][0]) and right > empty + 1
+
+
+@pytest.mark.parametrize("inputs", [("mt",), ("features",), ("src", "mt", "features")])
+@pytest.mark.parametrize("rows", [12, 50])
+def test_stack_uses_what_it_is_given(inputs, rows):
+    job = hter.labelled(synthetic.job(rows))
+    job = job.replace(features=np.c_[job.labels, np.ones(rows)]).keep_inputs(inputs)
+    trained = qe_tf.train(job)
+    assert np.isfinite(trained.predict(job).upper).all()
+    if "src" in inputs:
+        assert len(trained.predict(job.replace(features=None)).upper) == rows
+        with pytest.raises(DataError, match="trained on source text and translations"):
+            trained.predict(job.replace(src=None))
+
+
+def test_stack_trains_on_one_repeated_row():
+    trained = qe_tf.train(Segments(["a b"] * 20, ["c d"] * 20, ["c e"] * 20))
+    assert trained.predict(Segments(["a b"], ["c d"])).score[0] == pytest.approx(0.5)
+
+
+def test_repeats_do_not_flatter_the_report():
+    job = synthetic.job(150)
+    noise = job.replace(
+        pe=None, labels=np.random.default_rng(0).random(150), higher_is_better=False
+    )
+    assert not qe_tf.train(concatenate([noise] * 5)).report["beats_mean"]
+    assert qe_tf.train(noise, dev=noise).report is None
+
+
+def test_groups_are_held_out_whole():
+    groups = np.repeat(np.arange(10), [400, *[20] * 9])
+    for seed in range(10):
+        held = splits.held_out(groups, 80, seed)
+        assert held.sum() == 80
+        assert not set(groups[held]) & set(groups[~held])
+
+
+@pytest.mark.parametrize("name", ["linear", "nn"])
+def test_intervals_for_feature_models(name):
+    trained, test = (
+        qe_tf.train(curve(400), name, curve(1000, seed=2), **SMALL.get(name, {})),
+        curve(1000, seed=1),
+    )
+    found = trained.predict(test)
+    assert 0.87 <= np.mean((found.lower <= test.labels) & (test.labels <= found.upper)) <= 0.93
+    far = trained.predict(Segments(features=[[50, 0, 0, 0]]))
+    assert far.warning == ["unfamiliar"] and far.score[0] <= 1
+    np.testing.assert_array_equal(
+        trained.predict(test.replace(labels=1 - test.labels)).score, found.score
+    )
+
+
+def test_named_columns_may_come_in_another_order():
+    train = curve().replace(feature_names=tuple("abcd"))
+    trained = qe_tf.train(train, "linear")
+    turned = train.replace(features=train.features[:, ::-1], feature_names=tuple("dcba"))
+    np.testing.assert_allclose(trained.predict(turned).score, trained.predict(train).score)
+
+
+def test_every_model_trains_on_text_and_reloads_elsewhere(tmp_path):
+    job, expected = hter.labelled(synthetic.job(150)), {}
+    for name in (*REGRESSORS, "simplenets_src", "simplenets_tgt", "simplenets_union", "stack"):
+        grades = (
+            2 - np.digitize(job.labels, [0.01, 0.3]) if name == "simplenets_union" else job.labels
+        )
+        trained = qe_tf.train(job.replace(labels=grades), name, **SMALL.get(name, {}))
+        trained.save(tmp_path / "saved" / name)
+        expected[name] = (
+            trained.predict(synthetic.job(5, seed=1)).upper.tolist()
+            + trained.predict(job).score.tolist()
+        )
+    shutil.move(tmp_path / "saved", tmp_path / "moved")
+    # Keras 3 comes first, as it may in a user's program.
+    script = """
+import json, pathlib, sys, keras, qe_tf
+from qe_tf.data.synthetic import job
+models = {path.name: qe_tf.load(path) for path in pathlib.Path(sys.argv[1]).iterdir()}
+print(json.dumps({n: [*m.predict(job(5, 1)).upper, *m.predict(job(150)).score] for n, m in models.items()}))
+"""
+    found = json.loads(subprocess.check_output([sys.executable, "-c", script, tmp_path / "moved"]))
+    for name, values in expected.items():
+        np.testing.assert_allclose(found[name], values, atol=1e-9, err_msg=name)
+
+
+@pytest.mark.parametrize("merge", ["mean", "median", "min", "max"])
+def test_simplenets_merges_its_ngrams(merge):
+    from qe_tf.models.simplenets import MERGES, ngrams
+
+    trained = qe_tf.train(
+        synthetic.job(100),
+        "simplenets_tgt",
+        merge=merge,
+        clip=False,
+        calibrate=False,
+        **SMALL["simplenets_tgt"],
+    )
+    words = ["den", "Tisch", "unbekannt", "."]
+    pool = ngrams(words, 3)
+    assert len(pool) == 9
+    expected = MERGES[merge](trained.pipeline.model.score_ngrams(pool))
+    assert trained.predict(Segments(mt=[" ".join(words), ""])).score[0] == pytest.approx(expected)
+
+
+def test_simplenets_union_gives_classes():
+    job = hter.labelled(synthetic.job(400))
+    job = job.replace(labels=2 * (job.labels == 0))
+    found = qe_tf.train(job, "simplenets_union", **SMALL["simplenets_union"]).predict(job)
+    np.testing.assert_allclose(sum(found.extra[f"p_{grade}"] for grade in ("bad", "ok", "good")), 1)
+    assert set(found.extra["label"]) <= {"bad", "good"}
+    assert metrics.pearson(job.labels, found.extra["p_good"]) > 0.2
+
+
+def test_saving_never_destroys_other_files(tmp_path):
+    trained = qe_tf.train(curve(), "mean")
+    (tmp_path / "manifest.json").write_text("{}")
+    with pytest.raises(DataError, match="not a saved model"):
+        trained.save(tmp_path)
+    trained.save(tmp_path / "m")
+    (tmp_path / "m/notes.txt").write_text("mine")
+    qe_tf.train(curve(), "linear").save(tmp_path / "m")
+    assert len(list((tmp_path / "m").iterdir())) == 3
+    assert qe_tf.load(tmp_path / "m").pipeline.name == "linear"
+
+
+def test_damaged_and_newer_models(tmp_path):
+    qe_tf.train(curve(), "mean").save(tmp_path)
+    manifest = json.loads((tmp_path / "manifest.json").read_text())
+    arrays = tmp_path / manifest["arrays"]
+    arrays.write_bytes(arrays.read_bytes()[:-1] + b"x")
+    with pytest.raises(DataError, match="damaged"):
+        qe_tf.load(tmp_path)
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest | {"format_version": 99}))
+    with pytest.raises(DataError, match="newer qe-tf"):
+        qe_tf.load(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("attempt", "error", "message"),
+    [
+        (lambda: Segments(src=["a"], mt=[]), DataError, "1 src, 0 mt"),
+        (lambda: Segments(features=[[1], [np.nan]]), DataError, "row 2"),
+        (lambda: Segments(mt="one string"), DataError, "list of segments"),
+        (lambda: qe_tf.train(curve(5)), DataError, "too few"),
+        (lambda: qe_tf.train(curve(), "svm"), SettingError, "choose from"),
+        (lambda: qe_tf.train(curve(), "svr", layers=2), SettingError, "no setting layers"),
+        (lambda: qe_tf.train(curve(), "dgp", layers=6), SettingError, "below 6"),
+        (lambda: qe_tf.train(curve(), "simplenets_src"), DataError, "reads text"),
+        (
+            lambda: qe_tf.train(curve(), dev=curve().replace(labels=100 * curve().labels)),
+            DataError,
+            "one scale",
+        ),
+    ],
+)
+def test_mistakes_get_a_message(attempt, error, message):
+    with pytest.raises(error, match=message):
+        attempt()
