@@ -96,7 +96,8 @@ def main(_):
                 _timed(
                     ".",
                     "-c",
-                    f"from benchmarks.commands import _write, Path; _write(Path({folder!r}, {name!r}), {count})",
+                    f"from benchmarks.commands import _write, Path; _write(Path({folder!r}, "
+                    f"{name!r}), {count})",
                 )
             for name, count, arguments in _steps(*SIZES[size]):
                 seconds, peak = _timed(folder, "-m", "qe_tf", *arguments.split())

@@ -98,13 +98,13 @@ class Estimator:
     def _checked(self, segments: Segments) -> Prediction:
         if not len(segments):
             return Prediction(np.zeros(0), warning=[])
-        if self.pipeline.name != "stack":
+        if self.pipeline.name != "stack" or self.pipeline.settings["encoder"]:
             return (
                 self._block(segments)
                 if self.pipeline.options.units
                 else self._in_blocks(segments, map)
             )
-        with threadpool_limits(1):  # Of the models, only this one is safe to share among threads.
+        with threadpool_limits(1):  # Free of TensorFlow, this model can be shared among threads.
             return self._in_blocks(segments, threads.each)
 
     def _in_blocks(self, segments: Segments, apply: Callable) -> Prediction:

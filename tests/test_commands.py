@@ -147,17 +147,20 @@ def test_a_workbook_copy_keeps_its_rows_and_columns(predict):
     [
         (
             "a.xlf",
-            '<xliff xmlns="urn:x"><file><body><trans-unit id="7"><source>a</source><target>b</target></trans-unit></body></file></xliff>',
+            '<xliff xmlns="urn:x"><file><body><trans-unit id="7"><source>a</source><target>'
+            "b</target></trans-unit></body></file></xliff>",
             "trans-unit",
         ),
         (
             "a.xlf",
-            '<xliff xmlns="urn:x"><file><unit id="7"><segment><source>a</source><target>b</target></segment></unit></file></xliff>',
+            '<xliff xmlns="urn:x"><file><unit id="7"><segment><source>a</source><target>'
+            "b</target></segment></unit></file></xliff>",
             "notes",
         ),
         (
             "a.tmx",
-            '<tmx><body><tu tuid="7"><tuv xml:lang="en"><seg>a</seg></tuv><tuv xml:lang="de"><seg>b</seg></tuv></tu></body></tmx>',
+            '<tmx><body><tu tuid="7"><tuv xml:lang="en"><seg>a</seg></tuv><tuv xml:lang="de">'
+            "<seg>b</seg></tuv></tu></body></tmx>",
             "tu",
         ),
     ],
@@ -247,7 +250,10 @@ def test_flagfiles(cli, files):
 
 
 def test_stack_predicts_without_tensorflow(predict, text_model):
-    script = "import sys; from qe_tf.cli.main import main; main(); assert 'tensorflow' not in sys.modules"
+    script = (
+        "import sys; from qe_tf.cli.main import main; main(); assert 'tensorflow' not in "
+        "sys.modules"
+    )
     done = subprocess.run(
         [sys.executable, "-c", script, "predict", f"--model_dir={text_model}", "--input=new.csv"],
         capture_output=True,

@@ -205,7 +205,8 @@ def test_every_model_trains_on_text_and_reloads_elsewhere(tmp_path):
 import json, pathlib, sys, keras, qe_tf
 from qe_tf.data.synthetic import job
 models = {path.name: qe_tf.load(path) for path in pathlib.Path(sys.argv[1]).iterdir()}
-print(json.dumps({n: [*m.predict(job(5, 1)).upper, *m.predict(job(150)).score] for n, m in models.items()}))
+found = {n: [*m.predict(job(5, 1)).upper, *m.predict(job(150)).score] for n, m in models.items()}
+print(json.dumps(found))
 """
     found = json.loads(subprocess.check_output([sys.executable, "-c", script, tmp_path / "moved"]))
     for name, values in expected.items():

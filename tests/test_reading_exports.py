@@ -135,7 +135,10 @@ def xliff(body, namespaces=""):
 
 
 def unit(name, source, target, rest="", attributes=""):
-    return f'<trans-unit id="{name}" {attributes}><source>{source}</source><target>{target}</target>{rest}</trans-unit>'
+    return (
+        f'<trans-unit id="{name}" {attributes}><source>{source}</source><target>'
+        f"{target}</target>{rest}</trans-unit>"
+    )
 
 
 def test_xliff_1(tmp_path, messages):
@@ -164,7 +167,8 @@ def test_xliff_2(tmp_path):
         <mtc:match ref="#s2" type="mt"><source>Two</source><target>Zwo</target></mtc:match>
         <mtc:match ref="#m1" type="mt"><source>One</source><target>Ein</target></mtc:match>
       </mtc:matches>
-      <segment id="s1"><source><mrk id="m1"><pc id="1">One</pc></mrk></source><target>Eins</target></segment>
+      <segment id="s1"><source><mrk id="m1"><pc id="1">One</pc></mrk></source>
+        <target>Eins</target></segment>
       <ignorable><source> </source></ignorable>
       <segment id="s2"><source>Two<ph id="2"/></source><target>Zwei</target></segment>
     </unit></file></xliff>"""
@@ -202,7 +206,10 @@ def test_sdlxliff_joined_with_its_pre_edit_export(tmp_path, messages):
 
 
 def test_mqxliff(tmp_path):
-    match = '<mq:insertedmatch source="MT / engine" matchrate="0"><source>a</source><target>x</target></mq:insertedmatch>'
+    match = (
+        '<mq:insertedmatch source="MT / engine" matchrate="0"><source>a</source><target>'
+        "x</target></mq:insertedmatch>"
+    )
     body = (
         unit(1, "a", "b", match)
         + unit(2, "a", "b", match, 'mq:locked="locked"')
@@ -216,12 +223,14 @@ def test_mqxliff(tmp_path):
 def test_tmx_joins_by_source_whatever_the_order(tmp_path):
     def memory(name, pairs):
         units = "".join(
-            f'<tu><tuv xml:lang="de"><seg>{de}</seg></tuv><tuv xml:lang="EN-us"><seg>{en}<ph>x</ph></seg></tuv></tu>'
+            f'<tu><tuv xml:lang="de"><seg>{de}</seg></tuv><tuv xml:lang="EN-us"><seg>{en}<ph>'
+            "x</ph></seg></tuv></tu>"
             for en, de in pairs
         )
         return saved(
             tmp_path / name,
-            f'<!DOCTYPE tmx SYSTEM "tmx14.dtd"><tmx><header srclang="en"/><body>{units}</body></tmx>',
+            f'<!DOCTYPE tmx SYSTEM "tmx14.dtd"><tmx><header srclang="en"/><body>{units}</body>'
+            "</tmx>",
         )
 
     before = memory("before.tmx", [("two", "zwo"), ("one", "ein")])

@@ -34,5 +34,6 @@ def main(arguments: Sequence[str]) -> None:
         files.write_text(folder / name, content)
     print(reports.terminal(audit))
     print(
-        f"The full report is {folder / 'audit.html'}; beside it are audit.json, audit.md and tables/."
+        f"The full report is {folder / 'audit.html'}; beside it are audit.json, audit.md and "
+        "tables/."
     )

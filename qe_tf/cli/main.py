@@ -87,4 +87,4 @@ def main(arguments: Sequence[str] | None = None) -> None:
 def _drop_output() -> None:
     """Keeps Python from failing again as it flushes on the way out."""
     if sys.stdout is sys.__stdout__:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

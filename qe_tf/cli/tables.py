@@ -12,6 +12,7 @@ from qe_tf.cli.flags import Flags
 from qe_tf.errors import SettingError
 from qe_tf.experiments.store import Store
 from qe_tf.papers import paetzold_specia, results, tables
+from qe_tf.papers.audit import reruns_due
 from qe_tf.papers.cells import Table
 from qe_tf.reports import appendices
 from qe_tf.reports import tables as table_reports
@@ -52,9 +53,7 @@ def main(arguments: Sequence[str]) -> None:
         for grid in [*table_reports.grids(table, found), *extra_grids]:
             print(grid.terminal())
     if command == "all" and not (flags.models or flags.literal or changes):
-        from qe_tf.papers import audit
-
-        failures |= running.complete(audit.reruns_due(store, running.supplied(flags)), store, flags)
+        failures |= running.complete(reruns_due(store, running.supplied(flags)), store, flags)
     if failures:
         sys.exit(f"error: {len(failures)} of the models could not be trained; see above")
 

@@ -116,9 +116,8 @@ def _data(flags: Flags) -> tuple[Segments, Segments | None, dict[str, Segments]]
             " and ".join(kept) or "nothing",
         )
     if flags.test_dataset and len(flags.dataset) > 1 and flags.test_dataset not in flags.dataset:
-        train, dev = (
-            part and _without_sources_of(part, flags.test_dataset) for part in (train, dev)
-        )
+        train = _without_sources_of(train, flags.test_dataset)
+        dev = dev and _without_sources_of(dev, flags.test_dataset)
     if not (flags.test or flags.test_dataset):
         tests = {}
     if lacking := [name for name, test in tests.items() if not set(kept) <= set(test.inputs)]:
@@ -162,5 +161,6 @@ def _train_cell(flags: Flags) -> None:
     paper = "" if cell.reported is None else f", paper {figure(cell.reported, cell.metric)}"
     stand_in = f" ({cell.substitute})" if cell.substitute else ""
     print(
-        f"{flags.cell}: {cell.metric} {figure(result.value, cell.metric)}{paper}: {result.status}{stand_in}"
+        f"{flags.cell}: {cell.metric} {figure(result.value, cell.metric)}{paper}: "
+        f"{result.status}{stand_in}"
     )

@@ -110,7 +110,8 @@ def aligned(gold: Scores, predicted: Scores) -> Scores:
         )
     if gold.gaps and predicted.gaps and gold.gaps != predicted.gaps:
         raise DataError(
-            f"{gold.path} and {predicted.path} have empty lines at different rows; fill or remove them"
+            f"{gold.path} and {predicted.path} have empty lines at different rows; fill or "
+            "remove them"
         )
     wanted, given = gold.ids, predicted.ids
     if given and predicted.numbered and not gold.numbered:

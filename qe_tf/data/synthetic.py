@@ -72,4 +72,5 @@ def job(rows: int, seed: int = 0) -> Segments:
             pe[2:2] = ["bitte", "jetzt", "noch"][: rng.integers(1, 4)]
         sentences = (" ".join(words) + "." for words in (src, mt, pe))
         triples.append([text[0].upper() + text[1:] for text in sentences])
-    return Segments(*zip(*triples, strict=True), ids=[f"s{row + 1}" for row in range(rows)])
+    sources, drafts, finals = zip(*triples, strict=True)
+    return Segments(sources, drafts, finals, ids=[f"s{row + 1}" for row in range(rows)])

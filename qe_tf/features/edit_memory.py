@@ -1,5 +1,7 @@
 """How words and phrases were edited before, as columns for each word of a new translation."""
 
+from typing import Any
+
 import numpy as np
 
 from qe_tf.data.arrays import Arrays
@@ -23,7 +25,7 @@ class EditMemory:
     def __init__(self, arrays: Arrays) -> None:
         self.arrays = arrays
         self._tallies = tallies(arrays)
-        self._mean = np.float32(arrays["mean"])
+        self._mean: Any = np.float32(arrays["mean"])
 
     @classmethod
     def learn(cls, text: Bitext, pe: Corpus | None, edited: np.ndarray) -> "EditMemory":
@@ -63,9 +65,7 @@ class EditMemory:
             arrays |= Tally.count(keys, sentence_edits).arrays(f"source{n}")
         return cls(arrays)
 
-    def _rate(
-        self, edits: np.ndarray, count: np.ndarray, prior: np.ndarray | np.float32
-    ) -> np.ndarray:
+    def _rate(self, edits: np.ndarray, count: np.ndarray, prior: np.ndarray) -> np.ndarray:
         return (edits + 2 * prior) / (count + 2)
 
     def columns(self, text: Bitext) -> tuple[list[np.ndarray], list[np.ndarray]]:

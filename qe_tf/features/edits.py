@@ -8,7 +8,7 @@ from qe_tf.features.tally import Tally
 
 
 def word_edits(mt: Corpus, pe: Corpus) -> np.ndarray:
-    """For each word: 0 if it stayed, 1 if it went, and a half if it moved, as TER roughly counts."""
+    """For each word: 0 if it stayed, 1 if it went and a half if it moved, much as TER counts."""
     draft, final = mt.keys(), pe.keys()
     changed, added = np.ones(len(draft), bool), np.ones(len(final), bool)
     rows = zip(mt.split(draft), pe.split(final), mt.starts, pe.starts, strict=True)

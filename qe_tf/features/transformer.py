@@ -1,5 +1,6 @@
 """Frozen pretrained transformers, from the Hugging Face hub or a folder, through keras-hub."""
 
+import contextlib
 import functools
 import json
 import logging
@@ -7,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import joblib
 import numpy as np
@@ -53,10 +55,24 @@ def _complete(folder: str) -> Path:
     return path
 
 
+@contextlib.contextmanager
+def _without_random_weights(keras: Any) -> Iterator[None]:
+    """Drawing the weights that the checkpoint then replaces takes longer than loading it."""
+
+    def zeros(_: Any, shape: Sequence[int], dtype: Any = None) -> Any:
+        return tf.zeros(shape, dtype or "float32")
+
+    with (
+        mock.patch.object(keras.initializers.TruncatedNormal, "__call__", zeros),
+        mock.patch.object(keras.initializers.RandomNormal, "__call__", zeros),
+    ):
+        yield
+
+
 class Transformer:
     """A model cut after the deepest of `layers`, which count from 1."""
 
-    def __init__(self, name: str, layers: Sequence[int], dtype: str = "float32") -> None:
+    def __init__(self, name: str, layers: Sequence[int]) -> None:
         tf.constant(0)  # Import TensorFlow quietly, before Keras does it loudly.
         keras_hub = import_extra("keras_hub", "encoders")
         keras = import_extra("keras", "encoders")
@@ -68,9 +84,10 @@ class Transformer:
             depth = layer_count(name)
             if max(layers) > depth:
                 raise SettingError(f"{name} has {depth} layers; there is no layer {max(layers)}")
-            backbone = keras_hub.models.Backbone.from_preset(
-                str(folder), num_layers=max(layers), dtype=dtype, load_weights=True
-            )
+            with _without_random_weights(keras):
+                backbone = keras_hub.models.Backbone.from_preset(
+                    str(folder), num_layers=max(layers), dtype="float32"
+                )
         except (OSError, KeyError) as error:
             raise UnavailableError(
                 f"{name} needs config.json, tokenizer.json and safetensors weights: {error}"
@@ -84,7 +101,7 @@ class Transformer:
         def run(ids: Any, mask: Any) -> Any:
             inputs = {"token_ids": ids, "padding_mask": mask, "segment_ids": tf.zeros_like(ids)}
             states = cut({name: inputs[name] for name in backbone.input}, training=False)
-            return tf.cast(tf.concat(tf.nest.flatten(states), axis=-1), tf.float32)
+            return tf.concat(tf.nest.flatten(states), axis=-1)
 
         self._run = compiled(run, [tf.TensorSpec([None, None], tf.int32)] * 2)
         self._run(*[np.ones((1, 2), np.int32)] * 2)  # Trace once, before threads share it.

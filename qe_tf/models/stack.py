@@ -1,4 +1,4 @@
-"""The default model: whatever is given, stacked out of fold. It runs without TensorFlow."""
+"""The default model: whatever is given, stacked out of fold. Only an encoder needs TensorFlow."""
 
 import functools
 from typing import Any
@@ -11,8 +11,10 @@ from qe_tf.data.arrays import Arrays, prefixed, section
 from qe_tf.data.prediction import Prediction
 from qe_tf.data.segments import Segments
 from qe_tf.errors import DataError
+from qe_tf.features import encoder, transformer
 from qe_tf.features.bitext import Bitext
 from qe_tf.models.blend import Blend
+from qe_tf.models.neural_tagger import Encoded
 from qe_tf.models.protocol import model
 from qe_tf.models.text_evidence import TextEvidence
 from qe_tf.settings import setting
@@ -24,9 +26,15 @@ class Stack:
 
     seed: int = 0
     folds: int = setting(5, "Folds for out-of-fold stacking.", least=3)
+    encoder: str = setting(
+        "", "A pretrained encoder: xlmr, minilm, a Hugging Face name or a folder."
+    )
+    encoder_layer: int = setting(0, "Where it is cut; 0 is two thirds of the way up.")
 
     def __post_init__(self) -> None:
         self.arrays_: Arrays = {}
+        # States go to disk while training, to resume; a loaded model leaves no trace of its input.
+        self._cache = False
 
     def views(self, inputs: tuple[str, ...]) -> list[tuple[str, ...]]:
         """Given text and features, it learns to do without the features too."""
@@ -39,6 +47,9 @@ class Stack:
         return [("features",)]
 
     def fit(self, train: Segments, dev: Segments | None) -> None:
+        self._cache = True
+        if self.encoder and train.mt is None:
+            raise DataError("an encoder reads text, but only features were given")
         unit = splits.units(train)
         if unit.max() + 1 < 2 * self.folds:  # Too few groups to go round.
             unit = splits.units(train.replace(groups=None))
@@ -47,13 +58,22 @@ class Stack:
         evidence = None
         with threadpool_limits(1):
             if train.mt is not None:
-                learned, evidence = TextEvidence.fit(train, fold, self.seed)
+                learned, evidence = TextEvidence.fit(train, self._encoded(train), fold, self.seed)
                 arrays = prefixed("text", learned)
             for view in self.views(train.inputs):
                 name, columns = _columns(evidence, train.features if "features" in view else None)
                 arrays |= prefixed(name, Blend.fit(columns, train.labels, fold, self.seed))
         self.arrays_ = arrays
         self.__dict__.pop("_parts", None)
+
+    def _encoded(self, segments: Segments) -> Encoded | None:
+        if not self.encoder:
+            return None
+        layer = self.encoder_layer or max(2 * transformer.layer_count(self.encoder) // 3, 1)
+        pairs = list(zip(segments.src or [""] * len(segments), segments.mt, strict=True))
+        return Encoded.of(
+            Bitext.of(segments), encoder.word_states(pairs, self.encoder, layer, self._cache)
+        )
 
     @functools.cached_property
     def _parts(self) -> dict[str, Any]:
@@ -64,9 +84,10 @@ class Stack:
     def predict(self, segments: Segments) -> Prediction:
         evidence, risks = None, None
         if "text" in self._parts:
-            evidence, risks = self._parts["text"](Bitext.of(segments))
+            evidence, risks = self._parts["text"](Bitext.of(segments), self._encoded(segments))
         name, columns = _columns(evidence, segments.features)
-        return Prediction(*self._parts[name](columns), word_risk=risks)
+        score, deviation = self._parts[name](columns)
+        return Prediction(score, deviation, word_risk=risks)
 
 
 def _columns(evidence: np.ndarray | None, features: np.ndarray | None) -> tuple[str, np.ndarray]:

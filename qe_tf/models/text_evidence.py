@@ -1,9 +1,13 @@
 """The lower levels of `stack`: text to one row of columns a segment.
 
 An edit memory and n-gram ridge regressions describe each word and segment, and boosted trees
-turn that into each word's chance of being edited. Every training row is described by parts that
-never saw it, so that the level above learns how far to trust them on new text.
+turn that into each word's chance of being edited; with an encoder, so does a network. Every
+training row is described by parts that never saw it, so that the level above learns how far to
+trust them on new text.
 """
+
+import functools
+from collections.abc import Callable
 
 import numpy as np
 
@@ -13,9 +17,10 @@ from qe_tf.data.arrays import Arrays, prefixed, section
 from qe_tf.data.segments import Segments
 from qe_tf.features import bags, edits, surface
 from qe_tf.features.bitext import Bitext
-from qe_tf.features.corpus import Corpus
+from qe_tf.features.corpus import Corpus, ranges
 from qe_tf.features.edit_memory import EditMemory
-from qe_tf.models import trees
+from qe_tf.models import neural_tagger, trees
+from qe_tf.models.neural_tagger import Encoded
 
 _RIDGE_PENALTY = 0.4
 _MOST_TAGGER_WORDS = 400_000
@@ -26,12 +31,15 @@ class TextEvidence:
     def __init__(self, arrays: Arrays) -> None:
         self._memory = EditMemory(section("memory", arrays))
         self._ridges = arrays["ridges"]
+        self._networks = section("neural", arrays)
         self._taggers = [
             trees.Trees(packed) for _, packed in sorted(section("tagger", arrays).items())
         ]
 
     @classmethod
-    def fit(cls, train: Segments, fold: np.ndarray, seed: int) -> tuple[Arrays, np.ndarray]:
+    def fit(
+        cls, train: Segments, encoded: Encoded | None, fold: np.ndarray, seed: int
+    ) -> tuple[Arrays, np.ndarray]:
         """What was learned, and the training rows' columns."""
         text = Bitext.of(train)
         pe = None if train.pe is None else Corpus.of_text(train.pe)
@@ -50,32 +58,33 @@ class TextEvidence:
             ]
             return prefixed("memory", memory.arrays) | {"ridges": np.array(ridges)}
 
-        learned: Arrays = {}
-        described: dict[int, list] = {}
-
-        def work(held: int) -> None:
-            if held < 0:
-                learned.update(learn(np.ones(len(text), bool)))
-                return
+        def describe(held: int) -> list[tuple[np.ndarray, ...]]:
             unseen = cls(learn(fold != held))
             rows = np.flatnonzero(fold == held)
             blocks = np.array_split(rows, len(rows) // _BLOCK_ROWS + 1)
-            described[held] = [(block, *unseen._described(text.take(block))) for block in blocks]
+            return [(block, *unseen._described(text.take(block))) for block in blocks]
 
-        threads.each(work, [-1, *np.unique(fold)])
-        blocks = [block for held in sorted(described) for block in described.pop(held)]
-        order = np.concatenate([rows for rows, _, _ in blocks])
-        words, segments = (np.concatenate([block[part] for block in blocks]) for part in (1, 2))
-        del blocks
+        whole = functools.partial(learn, np.ones(len(text), bool))
+        tasks: list[Callable] = [
+            whole,
+            *(functools.partial(describe, held) for held in np.unique(fold)),
+        ]
+        learned, *by_fold = threads.each(lambda task: task(), tasks)
+        words, segments = _assembled(text.mt, by_fold)
+        parts = [segments]
         if pe is not None and len(words):
-            # Everything is in fold order from here, which spares reordering the large word matrix.
-            shuffled = text.mt.take(order)
-            labels = edited[shuffled.position + text.mt.starts[order][shuffled.row]]
-            half = splits.folds(splits.units(train), 2, seed)[order][shuffled.row]
-            taggers, risk = _fit_taggers(words, labels, half, seed)
+            half = splits.folds(splits.units(train), 2, seed)[text.mt.row]
+            taggers, risk = _fit_taggers(words, edited, half, seed)
             learned |= prefixed("tagger", taggers)
-            segments = np.hstack([segments, _summarised(shuffled, risk)])
-        return learned, segments[np.argsort(order)]
+            parts.append(_summarised(text.mt, risk))
+        if encoded is not None:
+            known = None if pe is None else edited
+            networks, risk, score = neural_tagger.fit(
+                text, encoded, words, known, targets, fold, seed
+            )
+            learned |= prefixed("neural", networks)
+            parts.append(_neural_columns(text, encoded, risk, score))
+        return learned, np.hstack(parts)
 
     def _described(self, text: Bitext) -> tuple[np.ndarray, np.ndarray]:
         """[words, columns] and [segments, columns]."""
@@ -89,13 +98,45 @@ class TextEvidence:
         words = np.array([*remembered, *seen, *(column[mt.row] for column in context)], np.float32)
         return words.T.copy(), np.column_stack([*means, *source_means, *of_segment, *ridges])
 
-    def __call__(self, text: Bitext) -> tuple[np.ndarray, list[np.ndarray] | None]:
+    def __call__(
+        self, text: Bitext, encoded: Encoded | None
+    ) -> tuple[np.ndarray, list[np.ndarray] | None]:
         """The segments' columns and, if post-edits were learned from, their words' risks."""
         words, segments = self._described(text)
-        if not self._taggers:
-            return segments, None
-        risk = np.mean([tagger(words) for tagger in self._taggers], axis=0)
-        return np.hstack([segments, _summarised(text.mt, risk)]), text.mt.split(np.clip(risk, 0, 1))
+        parts, risks = [segments], []
+        if self._taggers:
+            risks.append(np.mean([tagger(words) for tagger in self._taggers], axis=0))
+            parts.append(_summarised(text.mt, risks[0]))
+        if encoded is not None:
+            risk, score = neural_tagger.predict(self._networks, text, encoded, words)
+            risks.append(risk)
+            parts.append(_neural_columns(text, encoded, risk, score))
+        return np.hstack(parts), text.mt.split(np.clip(risks[-1], 0, 1)) if self._taggers else None
+
+
+def _assembled(
+    mt: Corpus, by_fold: list[list[tuple[np.ndarray, ...]]]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Puts blocks of rows back in order, freeing each as it goes."""
+    _, first_words, first_segments = by_fold[0][0]
+    words = np.empty((len(mt.row), first_words.shape[1]), np.float32)
+    segments = np.empty((len(mt), first_segments.shape[1]))
+    for blocks in by_fold:
+        while blocks:
+            rows, own_words, segments_of_rows = blocks.pop()
+            words[ranges(mt.starts[rows], mt.lengths[rows])] = own_words
+            segments[rows] = segments_of_rows
+    return words, segments
+
+
+def _neural_columns(
+    text: Bitext, encoded: Encoded, risk: np.ndarray, score: np.ndarray
+) -> np.ndarray:
+    by_side = zip(
+        (text.src, text.mt), np.split(encoded.likeness, [encoded.source_words]), strict=True
+    )
+    likeness = [side.mean(column) for side, columns in by_side for column in columns.T]
+    return np.column_stack([_summarised(text.mt, risk), score, *likeness])
 
 
 def _bags(text: Bitext) -> list[bags.Bag]:

@@ -94,8 +94,10 @@ def _transfer(evidence: Evidence) -> Measured:
     ours = [[evidence.find("table1", model, column) for model in models] for column in columns]
     return bool(np.all(np.less(means, printed))), (
         f"Trained on de-en and on en-es, the mean scores {_listed(means)}. The best printed values "
-        f"are {_listed(printed)}, and our best are {_listed([min(r.value for r in c) for c in ours])}. "
-        f"Our highest Pearson is {_listed([max(r.by_seed('pearson').mean() for r in c) for c in ours], 3)}."
+        f"are {_listed(printed)}, and our best are "
+        f"{_listed([min(r.value for r in c) for c in ours])}. "
+        "Our highest Pearson is "
+        f"{_listed([max(r.by_seed('pearson').mean() for r in c) for c in ours], 3)}."
     )
 
 
@@ -115,11 +117,13 @@ def _adaptation(evidence: Evidence) -> Measured:
     average = np.mean([result.predicted()[0] for result in rescaled], axis=0)
     best = min(_printed(model, "da-wmt16") for model in list(TABLE_1)[1:])
     return bool(shared > 0.9), (
-        f"On {shared:.1%} of rows, WMT16's training set has the source length and mean token length "
+        f"On {shared:.1%} of rows, WMT16's training set has the source length and mean token "
+        "length "
         f"of the last {len(old):,} rows of WMT17 en-de's. Features {changed} differ on most rows. "
         f"With labels ÷ 100 and not ÷ 150, {', '.join(models)} score "
         f"{', '.join(f'{r.value:.2f}' for r in rescaled)}, and their average "
-        f"{100 * metrics.rmse(rescaled[0].gold, average):.2f}. The best printed value is {best:.2f}."
+        f"{100 * metrics.rmse(rescaled[0].gold, average):.2f}. The best printed value is "
+        f"{best:.2f}."
     )
 
 
@@ -194,7 +198,8 @@ def _repeats(evidence: Evidence) -> Measured:
         without = 100 * metrics.rmse(result.gold[fresh], result.predicted()[:, fresh]).mean()
         counts.append((~fresh).sum())
         parts.append(
-            f"{counts[-1]} in {run.fit.dataset} ({model}: {result.value:.2f}, and {without:.2f} without them)"
+            f"{counts[-1]} in {run.fit.dataset} ({model}: {result.value:.2f}, and {without:.2f} "
+            "without them)"
         )
     return any(counts), f"Of 2,000 test rows: {'; '.join(parts)}."
 
@@ -229,6 +234,7 @@ def _scales(evidence: Evidence) -> Measured:
     linear = evidence.find("table1", "linear_intercept", "kt-de-en")
     return bool(shifts.max() > 2), (
         f"In de-en's standard deviations, en-de's test mean of feature {shifts.argmax() + 1} lies "
-        f"{shifts.max():.1f} away, and {np.sum(shifts > 1)} features lie over 1 away. A linear model "
+        f"{shifts.max():.1f} away, and {np.sum(shifts > 1)} features lie over 1 away. A linear "
+        "model "
         f"transfers with Pearson {linear.by_seed('pearson').mean():.3f}."
     )

@@ -44,7 +44,10 @@ class Audit:
         if slow := dict.fromkeys(
             r.runs[0].fit.model for r, run in zip(lacking, runs, strict=True) if not run
         ):
-            return f"{' and '.join(slow)} ran with shortcuts, and a literal run would take over half an hour"
+            return (
+                f"{' and '.join(slow)} ran with shortcuts, and a literal run would take over "
+                "half an hour"
+            )
         self.reruns |= dict.fromkeys(filter(None, runs))
         return f"it awaits a literal rerun: {_command('all')}" if lacking else ""
 
@@ -235,7 +238,7 @@ def _provenance(evidence: Evidence) -> dict[str, Any]:
     found = [r for table in evidence.results for r in _finished(evidence, table)]
     found += [literal for result in found if (literal := evidence.literal(result))]
     fits = {run.fit.key: run.fit for result in found for run in result.runs}
-    runs = [
+    runs: list[dict[str, Any]] = [
         {"key": key, "shortcuts": fit.shortcuts} | (evidence.store.record(fit) or {})
         for key, fit in fits.items()
     ]

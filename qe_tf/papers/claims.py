@@ -191,7 +191,8 @@ def _width(read: Reading) -> Finding:
     FIRST,
     "5.1",
     "Feature weighting matters to a GP.",
-    "In both standard columns, the GP with one lengthscale is behind the GP with one for each feature.",
+    "In both standard columns, the GP with one lengthscale is behind the GP with one for each "
+    "feature.",
 )
 def _weighting(read: Reading) -> Finding:
     return _exceeds(_versus(read, "table2", "gp_no_ard", "gp_ard", STANDARD))
@@ -278,7 +279,8 @@ def _gp_fails(read: Reading) -> Finding:
     FIRST,
     "footnote 7",
     "Selecting units does better than drawing them at random.",
-    "At 70 features, the network and the deep kernel with random units are behind those with selected ones.",
+    "At 70 features, the network and the deep kernel with random units are behind those with "
+    "selected ones.",
 )
 def _selection(read: Reading) -> Finding:
     pairs = [
@@ -375,7 +377,8 @@ def _out_of_range(read: Reading) -> Finding:
     FIRST,
     "6",
     "With many features, deep kernels and Bayesian networks adapt best to a new domain.",
-    "On WMT13 de-en at both widths, the shallow network is behind the deep kernel and the Bayesian network.",
+    "On WMT13 de-en at both widths, the shallow network is behind the deep kernel and the "
+    "Bayesian network.",
 )
 def _adaptation(read: Reading) -> Finding:
     columns = [f"da-wmt13-{width}" for width in WIDTHS]

@@ -14,12 +14,14 @@ DEPARTURES = [
     ),
     (
         "gp",
-        "An SVGP is set to the collapsed bound's optimum; positive parameters are learned as logarithms.",
+        "An SVGP is set to the collapsed bound's optimum; positive parameters are learned as "
+        "logarithms.",
         "One saved form; faster convergence.",
     ),
     (
         "dgp",
-        "64 epochs stand for the author's 5,000 to 20,000 steps; the best epoch on dev is kept. Lengthscales start at √features.",
+        "64 epochs stand for the author's 5,000 to 20,000 steps; the best epoch on dev is "
+        "kept. Lengthscales start at √features.",
         "The steps for each cell are not recorded.",
     ),
     (
@@ -29,12 +31,14 @@ DEPARTURES = [
     ),
     (
         "bnn, deep_bnn",
-        "TensorFlow Probability replaces ZhuSuan. The deep one has 3 layers, and the literal schedule (Adam 0.001, 250 epochs) is ours.",
+        "TensorFlow Probability replaces ZhuSuan. The deep one has 3 layers, and the literal "
+        "schedule (Adam 0.001, 250 epochs) is ours.",
         "Depth and schedule are not recorded.",
     ),
     (
         "Table 3",
-        "distilgpt2's fourth layer, averaged over tokens, stands in for the mLSTM unless its weights are given.",
+        "distilgpt2's fourth layer, averaged over tokens, stands in for the mLSTM unless its "
+        "weights are given.",
         "No copy of the weights was at hand.",
     ),
     (

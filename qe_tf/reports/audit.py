@@ -108,7 +108,8 @@ def _claims(audit: Audit) -> Grid:
         for c in audit["claims"]
     ]
     notes = [
-        "Evidence gives each gap in RMSE × 100 (unless it names another measure) and its 95% interval."
+        "Evidence gives each gap in RMSE × 100 (unless it names another measure) and its 95% "
+        "interval."
     ]
     return Grid("Claims", ["section", "claim", "test", "verdict", "evidence"], rows, notes=notes)
 
@@ -182,7 +183,9 @@ def _provenance(audit: Audit) -> dict[str, Grid]:
 
 def _missing(audit: Audit) -> list[str]:
     return [
-        f"{entry['cells']} {'literal reruns are due' if entry.get('literal') else 'cells have not been run'}: {entry['command']}"
+        f"{entry['cells']} "
+        f"{'literal reruns are due' if entry.get('literal') else 'cells have not been run'}: "
+        f"{entry['command']}"
         for entry in audit["missing"]
     ]
 
@@ -246,7 +249,8 @@ def _markdown(audit: Audit, grids: Mapping[str, Grid], has_figure: bool) -> str:
         "## Beyond the papers",
         grids["error_bars"].markdown(),
         "## Provenance",
-        f"Hardware: {'; '.join(provenance['hardware'])}. Versions: qe-tf {provenance['qe_tf']}, {versions}.",
+        f"Hardware: {'; '.join(provenance['hardware'])}. Versions: qe-tf {provenance['qe_tf']}, "
+        f"{versions}.",
         grids["departures"].markdown(),
     ]
     return "\n\n".join(part.strip() for part in parts if part) + "\n"

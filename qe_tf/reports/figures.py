@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 Audit = dict[str, Any]
 _BLUE, _ORANGE, _GREY = "#1f5fae", "#d9640a", "#6b7280"
-_STYLE = {
+_STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "qe-tf",  # So that the same audit gives the same file.
     "font.family": "sans-serif",
@@ -23,7 +23,7 @@ _STYLE = {
 
 
 def _panels(
-    titles: Sequence[str], height: float, left: float, **shared: bool
+    titles: Sequence[str], height: float, left: float, sharey: bool = False
 ) -> tuple[Figure, Any]:
     # Fixed margins: a layout engine would take longer than all the statistics.
     figure = Figure((11, height))
@@ -34,7 +34,7 @@ def _panels(
         "bottom": 0.6 / height,
         "wspace": 0.16,
     }
-    panels = figure.subplots(1, len(titles), squeeze=False, gridspec_kw=margins, **shared)[0]
+    panels = figure.subplots(1, len(titles), squeeze=False, gridspec_kw=margins, sharey=sharey)[0]
     for panel, title in zip(panels, titles, strict=True):
         panel.set_title(title)
     return figure, panels

@@ -23,7 +23,9 @@ def page(blocks: Blocks, estimator: Estimator, coverage: float) -> str:
 
     def entries() -> Iterator[dict[str, Any]]:
         for segments, prediction in blocks:
-            columns = prediction.columns() | segments.columns() | {"risk": prediction.word_risk}
+            columns: dict[str, Any] = (
+                prediction.columns() | segments.columns() | {"risk": prediction.word_risk}
+            )
             names = ("score", "lower", "upper", "warning", "decision", "ids", "src", "mt", "risk")
             for row in range(len(segments)):
                 entry = {

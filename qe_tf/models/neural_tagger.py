@@ -1,0 +1,274 @@
+"""A word tagger with a sentence head, in TensorFlow, on a frozen encoder's states."""
+
+import dataclasses
+import types
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from qe_tf import threads
+from qe_tf.backend import compiled, tf
+from qe_tf.data.arrays import Arrays, prefixed, section
+from qe_tf.features.bitext import Bitext
+from qe_tf.features.corpus import ranges
+from qe_tf.models import dense, descent
+
+WIDTH = 128
+_DROPOUT = 0.2
+_EPOCHS = 4
+_BATCH_ROWS = 32
+_RATE = 2e-3
+
+
+@dataclasses.dataclass(frozen=True)
+class Encoded:
+    """States for the words of a `Bitext`, and which words are most alike across its two sides.
+
+    Attributes:
+        states: [source words + translated words + 1, width]. The last row stands for no word.
+        partner: For each of those rows but the last, the row of the most similar word opposite.
+        likeness: Measures of that similarity, [rows, 5].
+        source_words: How many of the rows are the sources'.
+    """
+
+    states: np.ndarray
+    partner: np.ndarray
+    likeness: np.ndarray
+    source_words: int
+
+    @classmethod
+    def of(cls, text: Bitext, by_segment: Iterable[np.ndarray]) -> "Encoded":
+        sources = len(text.src.row)
+        total = sources + len(text.mt.row)
+        partner, likeness = np.full(total, total), np.zeros((total, 5), np.float32)
+        states = np.zeros((0, 0), np.float16)
+        for row, found in enumerate(by_segment):
+            if not row:
+                states = np.zeros((total + 1, found.shape[1]), np.float16)
+            left = text.src.starts[row] + np.arange(text.src.lengths[row])
+            right = sources + text.mt.starts[row] + np.arange(text.mt.lengths[row])
+            states[np.append(left, right)] = found
+            if not (len(left) and len(right)):
+                continue
+            # A few dimensions are huge in every word. Centring keeps them out of the cosine.
+            unit = found - found.mean(axis=0, dtype=np.float32)
+            unit /= np.linalg.norm(unit, axis=1, keepdims=True) + 1e-6
+            cosines = unit[: len(left)] @ unit[len(left) :].T
+            for own, other, table in ((left, right, cosines), (right, left, cosines.T)):
+                best = table.argmax(axis=1)
+                mutual = table.argmax(axis=0)[best] == np.arange(len(own))
+                jump = np.clip(np.diff(best, prepend=-1) - 1, -4, 4) / 4
+                partner[own] = other[best]
+                likeness[own] = np.column_stack(
+                    [table.max(axis=1), table.mean(axis=1), mutual, jump, np.abs(jump)]
+                )
+        return cls(states, partner, likeness, sources)
+
+
+class _Inputs:
+    """One bitext's arrays as tensors, from which a batch of rows is gathered."""
+
+    def __init__(self, text: Bitext, encoded: Encoded, columns: np.ndarray, scales: Arrays) -> None:
+        self.states, self.partner = tf.constant(encoded.states), tf.constant(encoded.partner)
+        self.likeness = tf.constant(encoded.likeness * 2)
+        standard = (columns - scales["column_centre"]) * scales["column_scale"]
+        self.columns = tf.constant(np.clip(standard, -5, 5, out=standard))
+        self.centre, self.scale = (
+            tf.constant(scales[name]) for name in ("state_centre", "state_scale")
+        )
+        self.source_words = encoded.source_words
+        self.spans = [
+            (tf.constant(side.starts), tf.constant(side.starts + side.lengths))
+            for side in (text.src, text.mt)
+        ]
+
+    def words(self, side: int, rows: Any) -> Any:
+        """The rows' word numbers on one side, ragged."""
+        return tf.ragged.range(*(tf.gather(ends, rows) for ends in self.spans[side]))
+
+    def standardised(self, places: Any) -> Any:
+        return (tf.cast(tf.gather(self.states, places), tf.float32) - self.centre) * self.scale
+
+
+def _initial_weights(states: int, columns: int, rng: np.random.Generator) -> Arrays:
+    shapes = {
+        "source": (states, WIDTH),
+        "target": (states, WIDTH),
+        "source_mix": (3 * WIDTH + 5, WIDTH),
+        "target_mix": (3 * WIDTH + 5 + columns, WIDTH),
+        "context0": (3 * WIDTH, WIDTH),
+        "context1": (3 * WIDTH, WIDTH),
+        "word": (WIDTH, 1),
+        "pooled": (2 * WIDTH + 3, WIDTH),
+        "sentence": (WIDTH, 1),
+    }
+    weights = {name: dense.glorot(*shape, rng) for name, shape in shapes.items()}
+    return weights | {
+        f"{name}_bias": np.zeros(shape[1], np.float32) for name, shape in shapes.items()
+    }
+
+
+def _context(hidden: Any, words: Any, layer: Any, drop: Any) -> Any:
+    """Two residual convolutions over three words, on the flat list of words."""
+    row = words.value_rowids()
+    for index in range(2):
+        reach = 1 + index
+        near = [
+            tf.roll(hidden, shift, 0)
+            * tf.cast(tf.equal(tf.roll(row, shift, 0), row), tf.float32)[:, None]
+            for shift in (reach, -reach)
+        ]
+        hidden += drop(
+            tf.nn.relu(layer(f"context{index}", tf.concat([hidden, *near], 1))), 4 + index
+        )
+    return hidden
+
+
+def _forward(
+    weights: dict[str, Any], inputs: _Inputs, rows: Any, drop: Any
+) -> tuple[Any, Any, Any]:
+    """The translations' word numbers, each word's logit, and each row's score."""
+
+    def layer(name: str, values: Any) -> Any:
+        return values @ weights[name] + weights[f"{name}_bias"]
+
+    def pooled(values: Any, words: Any) -> Any:
+        return tf.math.unsorted_segment_mean(values, words.value_rowids(), words.nrows())
+
+    sides = [inputs.words(side, rows) for side in (0, 1)]
+    places = [sides[0].values, sides[1].values + inputs.source_words]
+    own = [
+        layer(name, drop(inputs.standardised(place), index))
+        for index, (name, place) in enumerate(zip(("source", "target"), places, strict=True))
+    ]
+    mixed = []
+    for side, name in enumerate(("source_mix", "target_mix")):
+        # A partner is in the same row, so it lies as far into the batch's row as into its own.
+        other, row = sides[1 - side], sides[side].value_rowids()
+        first = tf.gather(inputs.spans[1 - side][0], rows) + (0 if side else inputs.source_words)
+        place = tf.gather(inputs.partner, places[side]) + tf.gather(other.row_starts() - first, row)
+        known = tf.gather(other.row_lengths(), row) > 0
+        table = tf.pad(own[1 - side], [[0, 1], [0, 0]])
+        partner = tf.gather(table, tf.where(known, place, other.row_splits[-1]))
+        parts = [
+            tf.nn.relu(own[side]),
+            tf.nn.relu(partner),
+            tf.tanh(own[side] * partner),
+            tf.gather(inputs.likeness, places[side]),
+        ]
+        parts += [tf.gather(inputs.columns, sides[1].values)] if side else []
+        mixed.append(drop(tf.nn.relu(layer(name, tf.concat(parts, 1))), 2 + side))
+    hidden = _context(mixed[1], sides[1], layer, drop)
+    logits = layer("word", hidden)
+    lengths = [
+        tf.math.log1p(tf.cast(side.row_lengths(), tf.float32))[:, None] - 3 for side in sides
+    ]
+    rate = pooled(tf.sigmoid(logits), sides[1])
+    summary = tf.concat([pooled(mixed[0], sides[0]), pooled(hidden, sides[1]), rate, *lengths], 1)
+    score = layer("sentence", tf.nn.relu(layer("pooled", summary))) + 4 * rate - 1
+    return sides[1].values, logits[:, 0], score[:, 0]
+
+
+def _apply(
+    weights: dict[str, Any], inputs: _Inputs, rows: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows' word risks, end to end, and their scores."""
+    graph = compiled(
+        lambda batch: _forward(weights, inputs, batch, lambda values, _: values)[1:],
+        [tf.TensorSpec([None], tf.int64)],
+    )
+    logits, scores = zip(
+        *(graph(rows[start : start + 128]) for start in range(0, len(rows), 128)), strict=True
+    )
+    return tf.sigmoid(tf.concat(logits, 0)).numpy(), np.concatenate(scores)
+
+
+def fit(
+    text: Bitext,
+    encoded: Encoded,
+    columns: np.ndarray,
+    edited: np.ndarray | None,
+    targets: np.ndarray,
+    fold: np.ndarray,
+    seed: int,
+) -> tuple[Arrays, np.ndarray, np.ndarray]:
+    """A network for each fold, and each word's risk and each row's score by the one that missed it.
+
+    Args:
+        text: The training rows.
+        encoded: Their states.
+        columns: What else is known of each translated word.
+        edited: How much each was changed, if that is known.
+        targets: The rows' standardised labels.
+        fold: Each row's fold.
+        seed: Fixes every random choice.
+    """
+    scales: Arrays = {}
+    for name, values in (("state", encoded.states), ("column", columns)):
+        sample = values[:: len(values) // 50_000 + 1].astype(np.float32)
+        scales |= {
+            f"{name}_centre": sample.mean(axis=0),
+            f"{name}_scale": 1 / (sample.std(axis=0) + 1e-2),
+        }
+    inputs = _Inputs(text, encoded, columns, scales)
+    risk, scores = np.zeros(len(text.mt.row)), np.zeros(len(text))
+    sentence_labels = tf.constant(targets, tf.float32)
+    word_labels = None if edited is None else tf.constant(edited, tf.float32)
+    longest = np.sort(np.maximum(text.src.lengths, text.mt.lengths))[-_BATCH_ROWS:].sum()
+
+    def train(held: int) -> Arrays:
+        rng = np.random.default_rng([seed, held])
+        initial = _initial_weights(encoded.states.shape[1], columns.shape[1], rng)
+        weights = {name: tf.Variable(value) for name, value in initial.items()}
+        dropout = dense.Dropout(
+            _DROPOUT, 2 * int(longest) * max(encoded.states.shape[1], WIDTH), rng
+        )
+        kept = tf.constant(np.flatnonzero((fold != held) | (fold == held).all()))
+
+        def loss(batch: Any, step_seed: Any) -> Any:
+            rows = tf.gather(kept, batch)
+            words, logits, score = _forward(
+                weights, inputs, rows, lambda values, index: dropout(values, step_seed, index)
+            )
+            value = 0.2 * tf.reduce_mean(tf.square(score - tf.gather(sentence_labels, rows)))
+            if word_labels is None:
+                return value
+            losses = tf.nn.sigmoid_cross_entropy_with_logits(tf.gather(word_labels, words), logits)
+            return value + tf.reduce_sum(losses) / tf.cast(tf.size(losses) + 1, tf.float32)
+
+        schedule = types.SimpleNamespace(
+            epochs=_EPOCHS,
+            learning_rate=_RATE,
+            batch_size=_BATCH_ROWS,
+            anneal=True,
+            seed=seed + int(held),
+        )
+        descent.descend(loss, list(weights.values()), len(kept), schedule)
+        rows = np.flatnonzero(fold == held)
+        risk[ranges(text.mt.starts[rows], text.mt.lengths[rows])], scores[rows] = _apply(
+            weights, inputs, rows
+        )
+        return prefixed(
+            f"network{held}", {name: weight.numpy() for name, weight in weights.items()}
+        )
+
+    networks = threads.each(train, np.unique(fold))
+    return (
+        scales | {name: array for arrays in networks for name, array in arrays.items()},
+        risk,
+        scores,
+    )
+
+
+def predict(
+    arrays: Arrays, text: Bitext, encoded: Encoded, columns: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Word risks and rows' scores, averaged over the folds' networks."""
+    inputs = _Inputs(text, encoded, columns, arrays)
+    names = sorted({name.partition("/")[0] for name in arrays if "/" in name})
+    risks, scores = zip(
+        *(_apply(section(name, arrays), inputs, np.arange(len(text))) for name in names),
+        strict=True,
+    )
+    return np.mean(risks, axis=0), np.mean(scores, axis=0)
