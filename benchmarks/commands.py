@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 
 import numpy as np
 from absl import app, flags
@@ -24,7 +25,8 @@ _MODELS = flags.DEFINE_list("models", list(MODELS), "Models to train, load and p
 _OTHERS = flags.DEFINE_boolean("others", True, "Also time hter, features and evaluate.")
 
 
-def _write(folder, rows):
+def _write(parent, name, rows):
+    folder = Path(parent, name)
     folder.mkdir()
     real = qe_tf.load_dataset("wmt17-en-de").train
     first = np.arange(rows) % len(real)
@@ -93,12 +95,8 @@ def main(_):
         with tempfile.TemporaryDirectory() as folder:
             for name, count in zip(("train", "new", "one"), (*SIZES[size], 1), strict=True):
                 # In another process, since a child's peak memory starts from its parent's.
-                _timed(
-                    ".",
-                    "-c",
-                    f"from benchmarks.commands import _write, Path; _write(Path({folder!r}, "
-                    f"{name!r}), {count})",
-                )
+                call = f"_write({folder!r}, {name!r}, {count})"
+                _timed(".", "-c", f"from benchmarks.commands import _write; {call}")
             for name, count, arguments in _steps(*SIZES[size]):
                 seconds, peak = _timed(folder, "-m", "qe_tf", *arguments.split())
                 rows.append(

@@ -43,8 +43,11 @@ def execute(job: Job) -> Outcome:
     start = time.perf_counter()
     trained = estimator.train(job.train, job.model, job.dev, seed=job.seed, **job.settings)
     seconds = time.perf_counter() - start
+    state = trained.state()
+    # A loaded model ignores the encoder's cache, so its speed is that on new text.
+    scorer = estimator.Estimator.restore(*state) if job.settings.get("encoder") else trained
     start = time.perf_counter()
-    predictions = [trained.predict(test) for test in job.tests]
+    predictions = [scorer.predict(test) for test in job.tests]
     rate = sum(map(len, job.tests)) / (time.perf_counter() - start)
     dev_scores = None
     if job.dev is not None:
@@ -61,7 +64,7 @@ def execute(job: Job) -> Outcome:
         "hardware": hardware(),
         "qe_tf": qe_tf.__version__,
     }
-    return Outcome(predictions, trained.state(), record)
+    return Outcome(predictions, state, record)
 
 
 def hardware() -> str:

@@ -9,7 +9,6 @@ import numpy as np
 
 from qe_tf.backend import tf
 from qe_tf.errors import DataError
-from qe_tf.features.transformer import batches_by_length
 
 # The release holds 0.npy to 14.npy. The last two are the output layer, which is not needed.
 _FILE_COUNT = 13
@@ -52,7 +51,7 @@ def final_cells(folder: Path, texts: Sequence[str]) -> np.ndarray:
 
     encoded = [prepare(text) for text in texts]
     cells = np.empty((len(texts), wmh.shape[0]), np.float32)
-    for batch in batches_by_length([len(text) for text in encoded], _BATCH_BYTES):
+    for batch in _batches_by_length([len(text) for text in encoded], _BATCH_BYTES):
         cell = hidden = tf.zeros((len(batch), cells.shape[1]))
         for position in range(len(encoded[batch[-1]])):
             cell, hidden = step(np.array([encoded[row][position] for row in batch]), cell, hidden)
@@ -61,3 +60,13 @@ def final_cells(folder: Path, texts: Sequence[str]) -> np.ndarray:
                 cells[batch[:done]] = cell[:done]
                 batch, cell, hidden = batch[done:], cell[done:], hidden[done:]
     return cells
+
+
+def _batches_by_length(lengths: Sequence[int], tokens: int) -> list[list[int]]:
+    """Positions in batches of similar length, each of at most `tokens` once padded."""
+    batches: list[list[int]] = []
+    for row in np.argsort(lengths, kind="stable").tolist():
+        if not batches or (len(batches[-1]) + 1) * lengths[row] > tokens:
+            batches.append([])
+        batches[-1].append(row)
+    return batches

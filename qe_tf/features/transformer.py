@@ -4,6 +4,8 @@ import contextlib
 import functools
 import json
 import logging
+import math
+import timeit
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -23,6 +25,8 @@ NICKNAMES = {
 }
 _FILES = ["config.json", "tokenizer.json", "model*.safetensors", "model.safetensors.index.json"]
 _BATCH_TOKENS = 1024
+# A sequence's padding depends on its own length alone, so its states do not depend on its batch.
+_PADDED_TO = 4
 
 
 @functools.cache
@@ -69,10 +73,39 @@ def _without_random_weights(keras: Any) -> Iterator[None]:
         yield
 
 
+@functools.cache
+def fastest_precision() -> str:
+    """bfloat16 on a processor that multiplies it clearly faster than float32."""
+
+    def seconds(dtype: str) -> float:
+        square = tf.ones((384, 384), dtype)
+        return min(timeit.repeat(lambda: (square @ square).numpy(), number=1, repeat=10))
+
+    if tf.config.list_logical_devices("GPU") or seconds("float32") < 1.3 * seconds("bfloat16"):
+        return "float32"
+    return "bfloat16"
+
+
+def _multiply_flat(dense: Any, precision: str) -> None:
+    """Makes a dense layer one two-dimensional product, the only step in lower precision."""
+    inner = 2 if dense.name == "attention_output" else 1
+    shape = list(dense.kernel.shape)
+    kernel = tf.cast(tf.reshape(dense.kernel, [math.prod(shape[:inner]), -1]), precision)
+    bias = 0.0 if dense.bias is None else tf.reshape(dense.bias, [-1])
+
+    def call(inputs: Any, training: bool | None = None) -> Any:
+        flat = tf.cast(tf.reshape(inputs, [-1, kernel.shape[0]]), precision)
+        outputs = tf.cast(flat @ kernel, tf.float32) + bias
+        outputs = dense.activation(outputs) if dense.activation else outputs
+        return tf.reshape(outputs, [tf.shape(inputs)[0], tf.shape(inputs)[1], *shape[inner:]])
+
+    dense.call = call
+
+
 class Transformer:
     """A model cut after the deepest of `layers`, which count from 1."""
 
-    def __init__(self, name: str, layers: Sequence[int]) -> None:
+    def __init__(self, name: str, layers: Sequence[int], precision: str = "float32") -> None:
         tf.constant(0)  # Import TensorFlow quietly, before Keras does it loudly.
         keras_hub = import_extra("keras_hub", "encoders")
         keras = import_extra("keras", "encoders")
@@ -95,8 +128,11 @@ class Transformer:
         self.tokenizer.no_truncation()
         self.tokenizer.no_padding()
         self.window: int = backbone.max_sequence_length
-        outputs = [backbone.get_layer(f"transformer_layer_{layer - 1}").output for layer in layers]
-        cut = keras.Model(backbone.input, outputs)
+        blocks = [backbone.get_layer(f"transformer_layer_{index}") for index in range(max(layers))]
+        for part in (part for block in blocks for part in block._flatten_layers()):
+            if isinstance(part, keras.layers.Dense | keras.layers.EinsumDense):
+                _multiply_flat(part, precision)
+        cut = keras.Model(backbone.input, [blocks[layer - 1].output for layer in layers])
 
         def run(ids: Any, mask: Any) -> Any:
             inputs = {"token_ids": ids, "padding_mask": mask, "segment_ids": tf.zeros_like(ids)}
@@ -108,16 +144,17 @@ class Transformer:
 
     def states(self, sequences: Sequence[Sequence[int]]) -> Iterator[tuple[int, np.ndarray]]:
         """Each sequence's position and its states, [tokens, width], shortest first."""
+        padded = [min(len(ids) + -len(ids) % _PADDED_TO, self.window) for ids in sequences]
 
         def run(batch: list[int]) -> list[tuple[int, np.ndarray]]:
             lengths = np.array([len(sequences[row]) for row in batch])
-            mask = np.arange(lengths.max()) < lengths[:, None]
+            mask = np.arange(padded[batch[0]]) < lengths[:, None]
             ids = np.zeros(mask.shape, np.int32)
             ids[mask] = np.concatenate([sequences[row] for row in batch])
             states = self._run(ids, mask.astype(np.int32)).numpy()
             return [(row, s[:n]) for row, s, n in zip(batch, states, lengths, strict=True)]
 
-        batches = batches_by_length([len(sequence) for sequence in sequences], _BATCH_TOKENS)
+        batches = _batches_of_equal(padded)
         cores = joblib.cpu_count()
         with ThreadPoolExecutor(cores) as pool:
             for start in range(0, len(batches), 16 * cores):  # Bounds what waits in memory.
@@ -130,11 +167,10 @@ def layer_count(name: str) -> int:
     return config.get("num_hidden_layers") or config["n_layer"]
 
 
-def batches_by_length(lengths: Sequence[int], tokens: int) -> list[list[int]]:
-    """Positions in batches of similar length, each at most `tokens` once padded."""
-    batches: list[list[int]] = []
-    for row in np.argsort(lengths, kind="stable").tolist():
-        if not batches or (len(batches[-1]) + 1) * lengths[row] > tokens:
-            batches.append([])
-        batches[-1].append(row)
+def _batches_of_equal(lengths: Sequence[int]) -> list[list[int]]:
+    batches = []
+    for length in sorted(set(lengths)):
+        rows = np.flatnonzero(np.equal(lengths, length))
+        count = min(math.ceil(len(rows) * length / _BATCH_TOKENS), len(rows))
+        batches += [batch.tolist() for batch in np.array_split(rows, count)]
     return batches

@@ -13,6 +13,9 @@ _SETS = {
     "mlqe-pe-ro-en": ("pearson", _TEXT),
     "mlqe-pe-et-en": ("pearson", _TEXT),
 }
+# Trained on another language pair, and tested on wmt17-en-de.
+_TRANSFER = {"from-de-en": "wmt17-de-en", "from-en-es": "wmt15-en-es"}
+_WITH_XLMR = ("wmt16-en-de", "wmt17-en-de", "wmt17-de-en", "mlqe-pe-ro-en")
 PUBLISHED = {
     "best in the two papers": {"wmt16-en-de": 0.320, "wmt17-en-de": 17.35, "wmt17-de-en": 16.37},
     "WMT16 winner": {"wmt16-en-de": 0.525},
@@ -25,5 +28,23 @@ def table(_: Supplied) -> Table:
     cells = []
     for dataset, (metric, inputs) in _SETS.items():
         fit = Fit("stack", dataset, inputs=inputs)
-        cells.append(Cell("stack", dataset, None, Run(fit, Sample(dataset)), metric))
-    return Table("beyond", "Beyond the papers: Pearson, or RMSE × 100 on WMT17", cells)
+        rows = {"stack_plain": fit}
+        if dataset in _WITH_XLMR:
+            rows["stack_xlmr"] = fit.having(encoder="xlmr")
+        cells += [
+            Cell(row, dataset, None, Run(trained, Sample(dataset)), metric)
+            for row, trained in rows.items()
+        ]
+    for column, dataset in _TRANSFER.items():
+        fit = Fit("stack", dataset, inputs=_TEXT)
+        for row, trained in {
+            "stack_plain": fit,
+            "stack_minilm": fit.having(encoder="minilm"),
+        }.items():
+            cells.append(Cell(row, column, None, Run(trained, Sample("wmt17-en-de"))))
+    notes = [
+        "from-de-en and from-en-es train on the text of WMT17 de-en and WMT15 en-es, and test on "
+        "WMT17 en-de."
+    ]
+    title = "Beyond the papers: Pearson, or RMSE × 100 on WMT17"
+    return Table("beyond", title, cells, notes=notes)

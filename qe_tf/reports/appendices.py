@@ -106,6 +106,7 @@ def _beyond(results: Sequence[Result], store: Store) -> Appendix:
                 "column": result.cell.column,
                 "pearson": metrics.number(result.by_seed("pearson").mean()),
                 "rmse": float(result.by_seed("rmse").mean()),
+                "best_constant_rmse": 100 * float(result.gold.std()),
                 "coverage": inside,
                 "training_seconds": record["seconds"],
                 "segments_per_second": record["segments_per_second"],
@@ -118,6 +119,7 @@ def _beyond(results: Sequence[Result], store: Store) -> Appendix:
                 entry["column"],
                 figure(entry["pearson"], "pearson"),
                 figure(entry["rmse"]),
+                figure(entry["best_constant_rmse"]),
             ),
             "–" if entry["coverage"] is None else f"{entry['coverage']:.1%}",
             *(f"{entry['training_seconds']:.0f}", f"{entry['segments_per_second']:,.0f}"),
@@ -129,12 +131,17 @@ def _beyond(results: Sequence[Result], store: Store) -> Appendix:
         "test set",
         "Pearson",
         "RMSE",
+        "best constant",
         "90% interval covers",
         "training, s",
         "segments/s",
     ]
+    timing = (
+        "Times are those of one worker among --jobs. Training leaves out the encoding of any "
+        "segment whose states were already cached."
+    )
     grids = [
         Grid("Published", ["system", *columns], published),
-        Grid("Details. Times are those of one worker among --jobs.", header, rows),
+        Grid("Details", header, rows, notes=[timing]),
     ]
     return grids, {"published": beyond.PUBLISHED, "details": details}
