@@ -216,6 +216,10 @@ def train(
         literal: Turns every shortcut off.
         **settings: The model's settings, and those of `qe_tf.pipeline.Options`.
     """
+    for name in ("encoder", "language_model", "mlstm_weights"):
+        # Prediction needs these folders too, and may start from elsewhere.
+        if settings.get(name) and Path(settings[name]).is_dir():
+            settings[name] = str(Path(settings[name]).resolve())
     pipeline = Pipeline(model, resolve(model, settings, literal), seed)
     if not segments.inputs:
         raise DataError("there is nothing to learn from: give text or features")

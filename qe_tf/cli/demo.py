@@ -13,8 +13,8 @@ from qe_tf.errors import SettingError
 
 _STEPS = (
     "train --input=jobs.csv --out=model",
-    "predict --model_dir=model --input=new.csv --max_hter=0.1 --out=scores.tsv",
-    "predict --model_dir=model --input=new.csv --max_hter=0.1 --out=review.html",
+    "predict --model_dir=model --input=new.csv --max_hter=0.1 --risk=0.1 --out=scores.tsv",
+    "predict --model_dir=model --input=new.csv --max_hter=0.1 --risk=0.1 --out=review.html",
     "hter --input=new.csv --out=gold.txt",
     "evaluate --gold=gold.txt --pred=scores.tsv",
 )

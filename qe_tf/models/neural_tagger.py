@@ -112,12 +112,13 @@ def _initial_weights(states: int, columns: int, rng: np.random.Generator) -> Arr
 def _context(hidden: Any, words: Any, layer: Any, drop: Any) -> Any:
     """Two residual convolutions over three words, on the flat list of words."""
     row = words.value_rowids()
+    before = tf.range(tf.size(row, tf.int64)) - tf.gather(words.row_starts(), row)
+    after = tf.gather(words.row_lengths(), row) - 1 - before
     for index in range(2):
         reach = 1 + index
         near = [
-            tf.roll(hidden, shift, 0)
-            * tf.cast(tf.equal(tf.roll(row, shift, 0), row), tf.float32)[:, None]
-            for shift in (reach, -reach)
+            tf.roll(hidden, shift, 0) * tf.cast(room >= reach, tf.float32)[:, None]
+            for shift, room in ((reach, before), (-reach, after))
         ]
         hidden += drop(
             tf.nn.relu(layer(f"context{index}", tf.concat([hidden, *near], 1))), 4 + index

@@ -1,6 +1,7 @@
 """The default model: whatever is given, stacked out of fold. Only an encoder needs TensorFlow."""
 
 import functools
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -63,20 +64,36 @@ class Stack:
             for view in self.views(train.inputs):
                 name, columns = _columns(evidence, train.features if "features" in view else None)
                 arrays |= prefixed(name, Blend.fit(columns, train.labels, fold, self.seed))
-        self.arrays_ = arrays
+        self.arrays_ = arrays | ({"probe": self._probe()} if self.encoder else {})
         self.__dict__.pop("_parts", None)
 
     def _encoded(self, segments: Segments) -> Encoded | None:
         if not self.encoder:
             return None
-        layer = self.encoder_layer or max(2 * transformer.layer_count(self.encoder) // 3, 1)
         pairs = list(zip(segments.src or [""] * len(segments), segments.mt, strict=True))
-        return Encoded.of(
-            Bitext.of(segments), encoder.word_states(pairs, self.encoder, layer, self._cache)
-        )
+        return Encoded.of(Bitext.of(segments), self._states(pairs))
+
+    def _states(self, pairs: list[tuple[str, str]]) -> Iterator[np.ndarray]:
+        layer = self.encoder_layer or max(2 * transformer.layer_count(self.encoder) // 3, 1)
+        return encoder.word_states(pairs, self.encoder, layer, self._cache)
+
+    def _probe(self) -> np.ndarray:
+        """The encoder is not saved with the model, so it is recognised by what it says of this."""
+        [states] = self._states([("Open the file.", "Öffnen Sie die Datei.")])
+        return states.astype(np.float32)
+
+    def _check_encoder(self) -> None:
+        then, now = self.arrays_["probe"], self._probe()
+        if then.shape != now.shape or np.abs(then - now).mean() > 0.03 * np.abs(then).mean():
+            raise DataError(
+                f"the encoder {self.encoder} is not the one that this model was trained with; "
+                "restore it, or train again"
+            )
 
     @functools.cached_property
     def _parts(self) -> dict[str, Any]:
+        if self.encoder:
+            self._check_encoder()
         kinds = {"text": TextEvidence, "with_features": Blend, "without_features": Blend}
         sections = {name: section(name, self.arrays_) for name in kinds}
         return {name: kinds[name](arrays) for name, arrays in sections.items() if arrays}

@@ -1,0 +1,104 @@
+"""Pretrained encoders, and `stack` on top of one."""
+
+import shutil
+
+import numpy as np
+import pytest
+import tiny_encoder
+
+import qe_tf
+from qe_tf import Segments
+from qe_tf.data import hter, synthetic, tokens
+from qe_tf.errors import QEError, UnavailableError
+from qe_tf.features import encoder, transformer
+from qe_tf.features.bitext import Bitext
+from qe_tf.models.neural_tagger import Encoded
+from qe_tf.scoring import metrics
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tiny_encoder.write(tmp_path_factory.mktemp("encoder") / "tiny")
+
+
+@pytest.fixture(scope="module")
+def trained(folder):
+    return qe_tf.train(synthetic.job(600), encoder=str(folder), folds=3)
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 2e-3), ("bfloat16", 0.1)])
+def test_states_follow_the_equations_in_any_batch(folder, precision, tolerance):
+    rng = np.random.default_rng(0)
+    sequences = [rng.integers(300, size=length).tolist() for length in (1, 5, 7, 8, 48)]
+    found = dict(transformer.Transformer(str(folder), [2], precision).states(sequences))
+    for row, ids in enumerate(sequences):
+        np.testing.assert_allclose(found[row], tiny_encoder.forward(folder, ids, 2), atol=tolerance)
+
+
+def test_every_word_gets_a_state_however_long_the_segment(folder):
+    long = " ".join(synthetic.job(30).src), " ".join(synthetic.job(30).mt)
+    pairs = [("", ""), ("Open it.", ""), ("", "Öffnen"), ("你好", "e\u0301 😀\u2028x"), long]
+    changed = long[0], long[1].rpartition(" ")[0] + " Tisch."
+    *found, other = encoder.word_states([*pairs, changed], str(folder), 1, cache=False)
+    assert [*map(len, found)] == [sum(len(tokens.tokenise(t)) for t in pair) for pair in pairs]
+    assert len(other) > 5 * tiny_encoder.WINDOW
+    np.testing.assert_array_equal(other[0], found[-1][0])
+    assert np.abs(other[-2] - found[-1][-2]).max() > 0.1
+
+
+def test_an_interrupted_encoding_resumes(folder, monkeypatch):
+    pairs = [(f"resume {number}", "weiter") for number in range(6)]
+    monkeypatch.setattr(encoder, "_CHUNK", 2)
+    interrupted = encoder.word_states(pairs, str(folder), 1, cache=True)
+    first = next(interrupted)
+    interrupted.close()
+    encode, encoded = encoder._encoded, []
+    monkeypatch.setattr(
+        encoder, "_encoded", lambda due, *rest: encoded.extend(due) or encode(due, *rest)
+    )
+    again, *_ = encoder.word_states(pairs, str(folder), 1, cache=True)
+    np.testing.assert_array_equal(again, first)
+    assert encoded == pairs[2:]
+
+
+def test_stack_learns_on_an_encoder(trained):
+    new = hter.labelled(synthetic.job(300, seed=1))
+    found = trained.predict(new)
+    assert metrics.pearson(new.labels, found.score) > 0.8
+    assert 0.8 < np.mean((found.lower <= new.labels) & (new.labels <= found.upper)) < 0.99
+    np.testing.assert_allclose(trained.predict(new.take([17])).score, found.score[17], atol=1e-3)
+    wrong = Segments(["Open the table again."], ["Öffnen Sie den Tisch erneut."])
+    assert trained.predict(wrong).word_risk[0].argmax() in (2, 3)
+
+
+def test_any_text_gets_a_score(trained):
+    odd = Segments(["", "Open it.", "", "Open the file. " * 300], ["", "", "x", "Öffnen. " * 500])
+    assert np.isfinite(trained.predict(odd).score).all()
+    assert np.isfinite(trained.predict(odd.take([0])).score).all()
+
+
+def test_a_model_finds_its_encoder_and_refuses_another(folder, cli, tmp_path, monkeypatch):
+    shutil.copytree(folder, tmp_path / "own")
+    job = hter.labelled(synthetic.job(100)).replace(src=None, pe=None)
+    trained = qe_tf.train(job, encoder="own", folds=3)
+    trained.save(tmp_path / "model")
+    monkeypatch.chdir(folder)
+    np.testing.assert_allclose(
+        qe_tf.load(tmp_path / "model").predict(job).score, trained.predict(job).score, atol=1e-3
+    )
+    shutil.rmtree(tmp_path / "own")
+    tiny_encoder.write(tmp_path / "own", seed=1)
+    encoder._loaded.cache_clear()
+    with pytest.raises(QEError, match="not the one that this model was trained with"):
+        qe_tf.load(tmp_path / "model").predict(job)
+
+
+def test_a_real_encoder_aligns_translated_words():
+    try:
+        transformer.locate("minilm")
+    except UnavailableError:
+        pytest.skip("minilm could not be downloaded")
+    pair = "The black dog drinks water", "Wasser trinkt der schwarze Hund"
+    text = Bitext.of(Segments(*([side] for side in pair)))
+    found = Encoded.of(text, encoder.word_states([pair], "minilm", 8, cache=False))
+    assert found.partner[1:5].tolist() == [8, 9, 6, 5]
