@@ -115,6 +115,13 @@ def test_what_is_rightly_left_triggers_nothing(model, src, mt):
     assert model.predict(Segments([src], [mt])).warning == [""]
 
 
+def test_a_copied_citation_is_warned_of_but_not_counted_a_rewrite(model):
+    texts = ["Smith, Robert, History of the Royal Navy, Cambridge University Press, 2004.", SOURCE]
+    found = model.checks(Segments(texts, texts))
+    assert all("untranslated" in warning for warning in found.warnings)
+    assert found.floor.tolist() == [0.35, 1]
+
+
 @settings(derandomize=True, deadline=None, max_examples=40)
 @given(st.lists(st.tuples(st.text(max_size=20), st.text(max_size=20)), min_size=1, max_size=3))
 def test_any_text_gets_a_score(model, pairs):

@@ -78,7 +78,7 @@ class Checks:
             unrelated = expit(self._relatedness(segments, text)) * ~empty
             fired |= {
                 "truncated": (missing > 0) | unfinished,
-                "untranslated": copied,
+                "untranslated": copied > 0,
                 "unrelated": unrelated > 0.5,
             }
             fired |= {name: found & ~empty for name, found in carried.differences(segments).items()}

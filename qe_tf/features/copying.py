@@ -13,6 +13,8 @@ from qe_tf.features.tally import Tally, tallies
 
 # Addresses, paths, file names and identifiers.
 _CODE = re.compile(r"(?<!\S)\S*?(?:://|\w[@_\\/]\w|[a-z]\.[a-z]{2}|--\w)\S*")
+# Editors often keep a title or citation. Such copies average this HTER in MLQE-PE's en-de train.
+_TITLE_BADNESS = 0.35
 
 
 def _kept(text: Bitext) -> np.ndarray:
@@ -45,7 +47,8 @@ class Copying:
         return Tally.count(text.src.keys(str), kept).arrays("kept")
 
     def __call__(self, segments: Segments, text: Bitext) -> np.ndarray:
-        copied = np.zeros(len(segments), bool)
+        """How bad each translation is for being a copy, from 0 (it is none) to 1."""
+        copied = np.zeros(len(segments))
         if not self._tallies:
             return copied
         words = text.src.each(_is_word).astype(bool)
@@ -71,5 +74,8 @@ class Copying:
             (src.total(known & plain) > 0) & (count >= total / 2)
         )
         sentence |= (src.total(known) > 0) & (total > 2) & [*map(carried.ends_sentence, prose)]
-        copied[rows] = (sentence | label) & (count > 0) & (left >= 0.8 * count)
+        capitalised = src.total(words & src.each(str.istitle).astype(bool))
+        title = (capitalised >= 4) & (capitalised >= 0.6 * total)
+        found = (sentence | label) & (count > 0) & (left >= 0.8 * count)
+        copied[rows] = found * np.where(title, _TITLE_BADNESS, 1)
         return copied
