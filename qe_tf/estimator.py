@@ -2,6 +2,7 @@
 
 import dataclasses
 import logging
+import math
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -22,7 +23,7 @@ from qe_tf.scoring import held_out
 from qe_tf.scoring.calibration import Calibration, spread_line
 
 LEAST_ROWS = 10
-_BLOCK_ROWS = 2048
+_BLOCK_CHARACTERS = 1_400_000
 _log = logging.getLogger(__name__)
 
 
@@ -108,11 +109,8 @@ class Estimator:
             return self._in_blocks(segments, threads.each)
 
     def _in_blocks(self, segments: Segments, apply: Callable) -> Prediction:
-        """Blocks keep the memory flat."""
-        starts = range(0, len(segments), _BLOCK_ROWS)
-        return Prediction.joined(
-            list(apply(lambda s: self._block(segments.take(slice(s, s + _BLOCK_ROWS))), starts))
-        )
+        blocks = _blocks(segments)
+        return Prediction.joined(list(apply(lambda rows: self._block(segments.take(rows)), blocks)))
 
     def _block(self, segments: Segments) -> Prediction:
         prediction = self.pipeline.predict(segments)
@@ -185,6 +183,17 @@ class Estimator:
 
     def save(self, path: str | os.PathLike) -> None:
         saving.write(Path(path), *self.state())
+
+
+def _blocks(segments: Segments) -> list[np.ndarray]:
+    """Rows in blocks with about as much text each, which keeps the memory flat."""
+    sizes = np.full(len(segments), 100)
+    for side in (segments.src, segments.mt):
+        sizes += [*map(len, side)] if side else 0
+    count = 2 * math.ceil(sizes.sum() / _BLOCK_CHARACTERS / 2)  # Even, to share among threads.
+    size = max(sizes.sum() / count, _BLOCK_CHARACTERS / 8)
+    block = (np.cumsum(sizes) - 1) // size
+    return np.split(np.arange(len(segments)), np.flatnonzero(np.diff(block)) + 1)
 
 
 def load(path: str | os.PathLike) -> Estimator:

@@ -56,6 +56,13 @@ def test_a_score_ignores_its_batch(model, new):
     np.testing.assert_allclose(model.predict(new.take([17])).score, whole[17], atol=1e-9)
 
 
+def test_long_segments_are_scored_in_smaller_blocks():
+    texts = ["a"] * 5000 + ["b" * 20_000] * 500
+    blocks = qe_tf.estimator._blocks(Segments(texts, texts))
+    np.testing.assert_array_equal(np.concatenate(blocks), np.arange(5500))
+    assert max(sum(2 * len(texts[row]) for row in block) for block in blocks) < 1_500_000
+
+
 def test_skipping_keeps_its_risk_and_heeds_warnings(model, new):
     found = model.predict(new, max_hter=0.1, risk=0.05)
     skipped = np.array(found.decision) == "skip"

@@ -1,5 +1,6 @@
 """The WMT sentence-level metrics. The last axis is segments; others, such as resamples, batch."""
 
+import functools
 from collections.abc import Callable
 
 import numpy as np
@@ -47,14 +48,20 @@ def delta_avg(gold: np.ndarray, predicted: np.ndarray) -> np.ndarray:
     if count < 4 or not varies(predicted):
         return np.array(np.nan)
     head_means = np.cumsum(gold[np.argsort(predicted, kind="stable")]) / np.arange(1, count + 1)
+    return np.abs(head_means @ _head_weights(count) - gold.mean())
+
+
+@functools.lru_cache(maxsize=1)
+def _head_weights(count: int) -> np.ndarray:
+    """What the mean of the first k segments adds to DeltaAvg, over 2 to count / 2 quantiles."""
     parts = np.arange(2, count // 2 + 1)
     sizes = count // parts
-    deltas = np.empty(len(parts))
+    weights = np.zeros(count)
     for size in np.unique(sizes):  # Few distinct sizes, so this is not quadratic.
-        totals = np.cumsum(head_means[size - 1 :: size])
         heads = parts[sizes == size] - 1
-        deltas[sizes == size] = totals[heads - 1] / heads
-    return np.abs(deltas.mean() - gold.mean())
+        shares = np.cumsum(np.bincount(heads - 1, 1 / heads)[::-1])[::-1]
+        weights[size - 1 :: size][: len(shares)] += shares
+    return weights / len(parts)
 
 
 def negative_log_density(gold: np.ndarray, mean: np.ndarray, deviation: np.ndarray) -> float:

@@ -45,7 +45,8 @@ def _weighted(metric: str, counts: np.ndarray, gold: np.ndarray, found: np.ndarr
     if not (metrics.varies(gold) and metrics.varies(found)):
         return np.full(len(counts), np.nan)
     if metric == "delta_avg":
-        drawn = (np.repeat(np.arange(total), row.astype(int)) for row in counts)
+        order = np.argsort(found, kind="stable")  # So that each resample comes sorted.
+        drawn = (np.repeat(order, row[order].astype(int)) for row in counts)
         return np.array([metrics.delta_avg(gold[rows], found[rows]) for rows in drawn])
     if metric == "spearman":
         a, b = _resampled_ranks(counts, gold), _resampled_ranks(counts, found)
