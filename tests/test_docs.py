@@ -15,6 +15,7 @@ import qe_tf
 from qe_tf.cli import running
 from qe_tf.data import catalogue, hter, synthetic
 from qe_tf.experiments import runner, runs
+from qe_tf.papers import results
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -70,7 +71,7 @@ def small_catalogue(monkeypatch):
     """Every public set is synthetic, and a table trains only its quickest models."""
 
     def forget():
-        for cached in (catalogue.load_dataset, runs.loaded, runs._unlabelled):
+        for cached in (catalogue.load_dataset, runs.loaded, runs._unlabelled, results._with_seed):
             cached.cache_clear()
 
     def complete(every, store, _):
