@@ -3,6 +3,7 @@
 It reads the models that `./run_all.sh beyond --models=stack_plain` stored.
 """
 
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +31,9 @@ def main(_):
     for cell in beyond.table(Supplied()).cells:
         run = cell.run
         if cell.model == "stack_plain" and cell.column == run.test.dataset:
-            trained = Estimator.restore(*store.model(run.fit))
+            if not (state := store.model(run.fit)):
+                sys.exit("Run `./run_all.sh beyond --models=stack_plain` first.")
+            trained = Estimator.restore(*state)
             rows.append([cell.column, *(_outcome(trained, run, *pair) for pair in _LIMITS)])
     header = ["test set", *(f"HTER {limit}, risk {risk:.0%}" for limit, risk in _LIMITS)]
     notes = ["Each cell has the share skipped, and the share of those that needed more editing."]
