@@ -18,7 +18,7 @@ _ROWS = flags.DEFINE_integer("rows", 600, "WMT17 en-de segments to encode.")
 
 def main(_):
     precision = transformer.fastest_precision()
-    network = transformer.Transformer(_NAME.value, [_LAYERS.value], precision)
+    network = transformer.Transformer(_NAME.value, _LAYERS.value, precision)
     train = qe_tf.load_dataset("wmt17-en-de").train.take(slice(_ROWS.value))
     pairs = list(zip(train.src, train.mt, strict=True))
     sequences = [found.ids for found in network.tokenizer.encode_batch(pairs)]

@@ -30,7 +30,7 @@ def trained(folder):
 def test_states_follow_the_equations_in_any_batch(folder, precision, tolerance):
     rng = np.random.default_rng(0)
     sequences = [rng.integers(300, size=length).tolist() for length in (1, 5, 7, 8, 48)]
-    found = dict(transformer.Transformer(str(folder), [2], precision).states(sequences))
+    found = dict(transformer.Transformer(str(folder), 2, precision).states(sequences))
     for row, ids in enumerate(sequences):
         np.testing.assert_allclose(found[row], tiny_encoder.forward(folder, ids, 2), atol=tolerance)
 

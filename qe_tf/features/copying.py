@@ -13,7 +13,8 @@ from qe_tf.features.tally import Tally, tallies
 
 # Addresses, paths, file names and identifiers.
 _CODE = re.compile(r"(?<!\S)\S*?(?:://|\w[@_\\/]\w|[a-z]\.[a-z]{2}|--\w)\S*")
-# Editors often keep a title or citation. Such copies average this HTER in MLQE-PE's en-de train.
+# Editors often keep a title or citation. This is about the mean HTER of all flagged copies in
+# MLQE-PE's en-de training set.
 _TITLE_BADNESS = 0.35
 
 

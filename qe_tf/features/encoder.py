@@ -92,7 +92,7 @@ def _read(stored: sqlite3.Connection, key: str) -> np.ndarray | None:
 
 @functools.lru_cache(maxsize=1)
 def _loaded(name: str, layer: int) -> transformer.Transformer:
-    return transformer.Transformer(name, [layer], transformer.fastest_precision())
+    return transformer.Transformer(name, layer, transformer.fastest_precision())
 
 
 def _sides(tokenizer: Any, texts: Sequence[str]) -> list[_Side]:

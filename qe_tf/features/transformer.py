@@ -103,9 +103,9 @@ def _multiply_flat(dense: Any, precision: str) -> None:
 
 
 class Transformer:
-    """A model cut after the deepest of `layers`, which count from 1."""
+    """A model cut after `layer`, which counts from 1."""
 
-    def __init__(self, name: str, layers: Sequence[int], precision: str = "float32") -> None:
+    def __init__(self, name: str, layer: int, precision: str = "float32") -> None:
         tf.constant(0)  # Import TensorFlow quietly, before Keras does it loudly.
         keras_hub = import_extra("keras_hub", "encoders")
         keras = import_extra("keras", "encoders")
@@ -115,11 +115,11 @@ class Transformer:
                 (folder / "tokenizer.json").read_text(encoding="utf-8")
             )
             depth = layer_count(name)
-            if max(layers) > depth:
-                raise SettingError(f"{name} has {depth} layers; there is no layer {max(layers)}")
+            if layer > depth:
+                raise SettingError(f"{name} has {depth} layers; there is no layer {layer}")
             with _without_random_weights(keras):
                 backbone = keras_hub.models.Backbone.from_preset(
-                    str(folder), num_layers=max(layers), dtype="float32"
+                    str(folder), num_layers=layer, dtype="float32"
                 )
         except (OSError, KeyError) as error:
             raise UnavailableError(
@@ -128,16 +128,15 @@ class Transformer:
         self.tokenizer.no_truncation()
         self.tokenizer.no_padding()
         self.window: int = backbone.max_sequence_length
-        blocks = [backbone.get_layer(f"transformer_layer_{index}") for index in range(max(layers))]
+        blocks = [backbone.get_layer(f"transformer_layer_{index}") for index in range(layer)]
         for part in (part for block in blocks for part in block._flatten_layers()):
             if isinstance(part, keras.layers.Dense | keras.layers.EinsumDense):
                 _multiply_flat(part, precision)
-        cut = keras.Model(backbone.input, [blocks[layer - 1].output for layer in layers])
+        cut = keras.Model(backbone.input, blocks[-1].output)
 
         def run(ids: Any, mask: Any) -> Any:
             inputs = {"token_ids": ids, "padding_mask": mask, "segment_ids": tf.zeros_like(ids)}
-            states = cut({name: inputs[name] for name in backbone.input}, training=False)
-            return tf.concat(tf.nest.flatten(states), axis=-1)
+            return cut({name: inputs[name] for name in backbone.input}, training=False)
 
         self._run = compiled(run, [tf.TensorSpec([None, None], tf.int32)] * 2)
         self._run(*[np.ones((1, 2), np.int32)] * 2)  # Trace once, before threads share it.

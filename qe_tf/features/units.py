@@ -51,7 +51,7 @@ def states(
 
 @functools.lru_cache(maxsize=1)
 def _loaded(model: str, layer: int) -> transformer.Transformer:
-    return transformer.Transformer(model, [layer])
+    return transformer.Transformer(model, layer)
 
 
 def _mean_states(model: str, layer: int, texts: Sequence[str]) -> np.ndarray:

@@ -24,24 +24,21 @@ PUBLISHED = {
 }
 
 
+def _column(name: str, plain: Fit, encoder: str, test: str, metric: str) -> list[Cell]:
+    """`stack` without an encoder and, if one is named, with it."""
+    rows = {"stack_plain": plain}
+    if encoder:
+        rows[f"stack_{encoder}"] = plain.having(encoder=encoder)
+    return [Cell(row, name, None, Run(fit, Sample(test)), metric) for row, fit in rows.items()]
+
+
 def table(_: Supplied) -> Table:
     cells = []
     for dataset, (metric, inputs) in _SETS.items():
-        fit = Fit("stack", dataset, inputs=inputs)
-        rows = {"stack_plain": fit}
-        if dataset in _WITH_XLMR:
-            rows["stack_xlmr"] = fit.having(encoder="xlmr")
-        cells += [
-            Cell(row, dataset, None, Run(trained, Sample(dataset)), metric)
-            for row, trained in rows.items()
-        ]
-    for column, dataset in _TRANSFER.items():
-        fit = Fit("stack", dataset, inputs=_TEXT)
-        for row, trained in {
-            "stack_plain": fit,
-            "stack_minilm": fit.having(encoder="minilm"),
-        }.items():
-            cells.append(Cell(row, column, None, Run(trained, Sample("wmt17-en-de"))))
+        encoder = "xlmr" if dataset in _WITH_XLMR else ""
+        cells += _column(dataset, Fit("stack", dataset, inputs=inputs), encoder, dataset, metric)
+    for name, dataset in _TRANSFER.items():
+        cells += _column(name, Fit("stack", dataset, inputs=_TEXT), "minilm", "wmt17-en-de", "rmse")
     notes = [
         "from-de-en and from-en-es train on the text of WMT17 de-en and WMT15 en-es, and test on "
         "WMT17 en-de."
