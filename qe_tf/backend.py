@@ -6,10 +6,13 @@ import importlib
 import logging
 import os
 import sys
+import threading
 import warnings
 from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import Any
+
+_GP_CONFIG_LOCK = threading.RLock()
 
 
 @contextlib.contextmanager
@@ -76,11 +79,12 @@ def compiled(function: Callable, signature: list | None = None) -> Callable:
 @contextlib.contextmanager
 def gp_precision(dtype: str, jitter: float) -> Iterator[None]:
     """Scopes GPflow's float type and jitter, which are otherwise global."""
-    config = gpflow.config.Config(
-        float=tf.as_dtype(dtype).as_numpy_dtype,
-        jitter=jitter,
-        positive_bijector="exp",  # Lengthscales span decades; in logarithms they converge sooner.
-        positive_minimum=1e-6,
-    )
-    with gpflow.config.as_context(config):
-        yield
+    with _GP_CONFIG_LOCK:
+        config = gpflow.config.Config(
+            float=tf.as_dtype(dtype).as_numpy_dtype,
+            jitter=jitter,
+            positive_bijector="exp",  # Lengthscales span decades, and converge sooner as logs.
+            positive_minimum=1e-6,
+        )
+        with gpflow.config.as_context(config):
+            yield

@@ -16,9 +16,11 @@ from sklearn.svm import SVR
 
 from qe_tf import models
 from qe_tf.backend import gp_precision, gpflow, tf, tf_keras
+from qe_tf.data.arrays import section
 from qe_tf.models import dense, descent, gp, kernels, krr, lstm, rbf, simplenets, svr
 from qe_tf.models.bayesian import VariationalNetwork
 from qe_tf.models.gp_layers import GPLayers
+from qe_tf.models.posterior import Posterior
 
 
 @pytest.fixture(scope="module")
@@ -55,6 +57,10 @@ def test_every_kernel_learns(kernel, ard):
     train, test = curve(120, 3), curve(60, 3, seed=1)
     fitted = models.GaussianProcess(kernel=kernel, ard=ard, inducing_points=25, iterations=15)
     assert fitted.fit(train.features, train.labels).score(test.features, test.labels) > 0.75
+    scaled = StandardScaler().fit(train.features).transform(test.features)
+    mean, variance = np.array(fitted.svgp().predict_y(scaled))[..., 0]
+    expected = mean * train.labels.std() + train.labels.mean(), variance**0.5 * train.labels.std()
+    np.testing.assert_allclose(fitted.predict(test.features, True), expected, atol=1e-6)
 
 
 def test_gp_learns_in_minibatches_when_rows_are_many(monkeypatch):
@@ -92,17 +98,26 @@ def test_one_layer_deep_gp_is_the_svgp(rows):
         deep.predict(new, True), (mean[:, 0], np.sqrt(variance[:, 0])), atol=1e-8
     )
     with gp_precision("float64", 1e-6):
-        layers = GPLayers(1.0)
-        layers.add(
-            kernels.build("se", 4, True, 1, 1),
-            arrays["layer0/points"],
-            1,
-            gpflow.mean_functions.Zero(),
-            1,
-        )
-        layers.assign(arrays)
+        layers = GPLayers(arrays["likelihood/variance"])
+        layers.add(svgp.kernel, arrays["layer0/points"], 1, gpflow.mean_functions.Zero(), 1)
+        layers.layers[0].q_mu.assign(svgp.q_mu)
+        layers.layers[0].q_sqrt.assign(svgp.q_sqrt)
         bound = -len(X) * layers.loss(tf.constant(X), tf.constant(y), None, len(X))
     np.testing.assert_allclose(bound, svgp.elbo((X, y[:, None])), rtol=1e-8)
+
+
+def test_a_posterior_with_several_outputs_is_the_gpflux_layer():
+    rng = np.random.default_rng(0)
+    points, X = rng.normal(size=(2, 9, 4))
+    with gp_precision("float64", 1e-4):
+        layers = GPLayers(1.0)
+        kernel = gpflow.kernels.SquaredExponential(0.7, [1, 2, 3, 4])
+        layers.add(kernel, points, 3, gpflow.mean_functions.Zero(), 1)
+        layers.layers[0].q_mu.assign(rng.normal(size=(9, 3)))
+        layers.layers[0].q_sqrt.assign(np.tril(rng.normal(size=(3, 9, 9))))
+        expected = layers.latent(tf.constant(X), None)
+    ours = Posterior.of_layer(section("layer0", layers.arrays()), 1e-4)
+    np.testing.assert_allclose(ours(X), expected, atol=1e-9)
 
 
 def test_fitting_leaves_gpflow_settings_alone(rows):
@@ -204,6 +219,10 @@ def test_lstm_is_the_keras_lstm():
     for library, sigmoid in ((np, special.expit), (tf, tf.sigmoid)):
         ours = lstm.forward(list(X.swapaxes(0, 1)), weights, library, sigmoid)
         np.testing.assert_allclose(ours, keras(X), atol=1e-5)
+    table, ids = X[:3, 0], rng.integers(3, size=(60, 3))
+    for order in (np.arange(60), np.lexsort(ids.T[::-1])):
+        found = lstm.infer(ids[order], table, weights)
+        np.testing.assert_allclose(found, keras(table[ids[order]]), atol=1e-5)
 
 
 @pytest.mark.parametrize("size", [1, 4, 32])

@@ -5,9 +5,10 @@ from typing import Any, ClassVar
 import numpy as np
 
 from qe_tf.backend import compiled, gp_precision, gpflow, tf
-from qe_tf.data.arrays import Arrays
+from qe_tf.data.arrays import Arrays, section
 from qe_tf.models import descent, kernels
 from qe_tf.models.gp_layers import GPLayers
+from qe_tf.models.posterior import Posterior
 from qe_tf.models.protocol import model
 from qe_tf.models.regressor import Moments, Predictor, Regressor, Rows
 from qe_tf.settings import setting
@@ -68,22 +69,24 @@ class DeepGP(Regressor):
             return stack.arrays() | {"projection": projection}
 
     def _predictor(self, arrays: Arrays) -> Predictor:
-        jitter = _JITTER[self.precision]
-        with gp_precision("float64", jitter):
-            stack = self._build(arrays["layer0/points"], arrays["projection"], 1.0)
-            stack.assign(arrays)
+        first, *later = (
+            Posterior.of_layer(section(f"layer{index}", arrays), _JITTER[self.precision])
+            for index in range(self.layers)
+        )
         # Every row meets the same noise, in mirrored pairs, so its batch does not matter.
         shape = (self.samples // 2, self.layers, arrays["projection"].shape[1])
         draws = np.random.default_rng(self.seed).standard_normal(shape)
-        draws = np.concatenate([draws, -draws])[: None if self.layers > 1 else 1]
-        path = compiled(
-            lambda X, draw: stack.latent(X, lambda index, _: draw[index]),
-            [tf.TensorSpec(s, tf.float64) for s in ([None, len(arrays["projection"])], shape[1:])],
-        )
+        draws = np.concatenate([draws, -draws])[: None if later else 1]
+
+        def path(X: np.ndarray, moments: tuple, draw: np.ndarray) -> tuple:
+            for layer, noise in zip(later, draw, strict=False):
+                X = X + moments[0] + np.sqrt(np.maximum(moments[1], 1e-10)) * noise
+                moments = layer(X)
+            return moments
 
         def predict(X: np.ndarray) -> Moments:
-            with gp_precision("float64", jitter):
-                means, variances = np.stack([path(X, draw) for draw in draws], axis=1)[..., 0]
+            start = X @ arrays["projection"], first(X)
+            means, variances = np.stack([path(*start, draw) for draw in draws], axis=1)[..., 0]
             noise = arrays["likelihood/variance"]
             return means.mean(axis=0), means.var(axis=0) + variances.mean(axis=0) + noise
 

@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 
 from qe_tf.backend import compiled, gp_precision, gpflow, tf
-from qe_tf.data.arrays import Arrays
+from qe_tf.data.arrays import Arrays, section
 from qe_tf.models import dense, descent
 from qe_tf.models.gp_layers import GPLayers
 from qe_tf.models.network import Network
+from qe_tf.models.posterior import Posterior
 from qe_tf.models.protocol import model
 from qe_tf.models.regressor import Moments, Predictor, Rows
 from qe_tf.settings import setting
@@ -60,13 +61,10 @@ class DeepKernel(Network):
 
     def _predictor(self, arrays: Arrays) -> Predictor:
         weights = dense.listed(arrays)
-        with gp_precision("float64", _JITTER):
-            head = self._head(np.zeros(1))
-            head.assign(arrays)
+        head = Posterior.of_layer(section("layer0", arrays), _JITTER)
 
         def predict(X: np.ndarray) -> Moments:
-            with gp_precision("float64", _JITTER):
-                mean, variance = head.latent(tf.constant(dense.infer(X, weights)), None)
-            return mean.numpy()[:, 0], variance.numpy()[:, 0] + arrays["likelihood/variance"]
+            mean, variance = head(dense.infer(X, weights))
+            return mean[:, 0], variance[:, 0] + arrays["likelihood/variance"]
 
         return predict

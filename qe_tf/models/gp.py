@@ -9,7 +9,7 @@ from scipy import linalg
 from qe_tf.backend import gp_precision, gpflow, tf
 from qe_tf.data import splits
 from qe_tf.data.arrays import Arrays
-from qe_tf.models import descent, kernels
+from qe_tf.models import descent, kernels, posterior
 from qe_tf.models.protocol import model
 from qe_tf.models.regressor import Moments, Predictor, Regressor, Rows
 from qe_tf.settings import setting
@@ -100,12 +100,19 @@ class GaussianProcess(Regressor):
         return svgp
 
     def _predictor(self, arrays: Arrays) -> Predictor:
-        svgp = self.svgp()
+        if self.kernel == "se":
+            kernel = posterior.squared_exponential(
+                arrays["kernel.variance"], arrays["kernel.lengthscales"]
+            )
+        else:
+            kernel = self.svgp().kernel
+        latent = posterior.Posterior(
+            kernel, arrays["inducing_variable.Z"], arrays["q_mu"], arrays["q_sqrt"], _JITTER
+        )
 
         def predict(X: np.ndarray) -> Moments:
-            with gp_precision("float64", _JITTER):
-                mean, variance = svgp.predict_y(X)
-            return mean.numpy()[:, 0], variance.numpy()[:, 0]
+            mean, variance = latent(X)
+            return mean[:, 0], variance[:, 0] + arrays["likelihood.variance"]
 
         return predict
 
@@ -119,8 +126,7 @@ def _set_posterior(svgp: Any, X: np.ndarray, y: np.ndarray) -> None:
     precision, projected = identity.copy(), np.zeros(len(points))
     for start in range(0, len(X), 2048):
         rows = slice(start, start + 2048)
-        whitened = linalg.solve_triangular(root, svgp.kernel(X[rows], points).numpy().T, lower=True)
-        whitened[np.abs(whitened) < 1e-30] = 0  # Denormal products are a hundred times slower.
+        whitened = posterior.whiten(root, svgp.kernel(X[rows], points).numpy())
         precision += whitened @ whitened.T / noise
         projected += whitened @ y[rows] / noise
     # Factorising the reversed matrix gives the covariance's lower root without forming it.

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from qe_tf.backend import gpflow, gpflux, tf
-from qe_tf.data.arrays import Arrays, prefixed, section
+from qe_tf.data.arrays import Arrays, prefixed
 from qe_tf.models import kernels
 
 
@@ -46,32 +46,22 @@ class GPLayers:
         divergence = tf.add_n([layer.prior_kl() for layer in self.layers])
         return divergence / rows - tf.reduce_mean(fit)
 
-    def _parameters(self) -> list[dict[str, Any]]:
-        layers = [
-            {
+    def _parameters(self) -> dict[str, Any]:
+        named: dict[str, Any] = {}
+        for index, layer in enumerate(self.layers):
+            own = {
                 "variance": layer.kernel.kernel.variance,
                 "lengthscales": layer.kernel.kernel.lengthscales,
                 "points": layer.inducing_variable.inducing_variable.Z,
                 "q_mu": layer.q_mu,
                 "q_sqrt": layer.q_sqrt,
             }
-            for layer in self.layers
-        ]
-        return [*layers, {"variance": self.likelihood.variance}]
-
-    def _names(self) -> list[str]:
-        return [*(f"layer{index}" for index in range(len(self.layers))), "likelihood"]
+            named |= prefixed(f"layer{index}", own)
+        return named | {"likelihood/variance": self.likelihood.variance}
 
     @property
     def variables(self) -> list[Any]:
-        return [p.unconstrained_variable for named in self._parameters() for p in named.values()]
+        return [parameter.unconstrained_variable for parameter in self._parameters().values()]
 
     def arrays(self) -> Arrays:
-        arrays: Arrays = {}
-        for name, named in zip(self._names(), self._parameters(), strict=True):
-            arrays |= prefixed(name, kernels.read(named))
-        return arrays
-
-    def assign(self, arrays: Arrays) -> None:
-        for name, named in zip(self._names(), self._parameters(), strict=True):
-            kernels.assign(named, section(name, arrays))
+        return kernels.read(self._parameters())

@@ -21,19 +21,47 @@ def initial_weights(
     return [np.ascontiguousarray(weight, np.float32) for weight in weights]
 
 
-def forward(steps: Sequence[Any], weights: Sequence[Any], library: Any, sigmoid: Callable) -> Any:
-    """The output after the last of `steps`, each [rows, inputs]."""
+def forward(
+    steps: Sequence[Any],
+    weights: Sequence[Any],
+    library: Any,
+    sigmoid: Callable,
+    parents: Sequence[np.ndarray] = (),
+) -> Any:
+    """The output after the last of `steps`, each [rows, inputs].
+
+    With `parents`, sequences share the work on a common beginning: each step after the first has
+    an array that says which row of the step before each of its rows continues.
+    """
+
+    def continued(values: Any, index: int) -> Any:
+        return values[parents[index - 1]] if parents else values
+
     for layer in range(len(weights) // 3):
         kernel, recurrent, bias = weights[3 * layer : 3 * layer + 3]
         outputs: list[Any] = []
         cell: Any = None
-        for step in steps:
+        for index, step in enumerate(steps):
             gates = step @ kernel + bias
-            if outputs:  # The first step's state is zero, so its product is skipped.
-                gates += outputs[-1] @ recurrent
+            if index:  # The first step's state is zero, so its product is skipped.
+                gates += continued(outputs[-1] @ recurrent, index)
             keep_in, keep_old, update, show = library.split(gates, 4, axis=1)
             added = sigmoid(keep_in) * library.tanh(update)
-            cell = sigmoid(keep_old) * cell + added if outputs else added
+            cell = sigmoid(keep_old) * continued(cell, index) + added if index else added
             outputs.append(sigmoid(show) * library.tanh(cell))
         steps = outputs
     return steps[-1] @ weights[-2] + weights[-1]
+
+
+def infer(ids: np.ndarray, table: np.ndarray, weights: Sequence[np.ndarray]) -> np.ndarray:
+    """`forward` in NumPy, on rows of `table`. Neighbours in `ids` share a common beginning."""
+    # Where each step's distinct beginnings first appear.
+    is_new = np.logical_or.accumulate(np.diff(ids, axis=0, prepend=-1) != 0, axis=1).T
+    numbers = np.cumsum(is_new, axis=1) - 1
+    steps = [table[column[new]] for column, new in zip(ids.T, is_new, strict=True)]
+    parents = [before[new] for before, new in zip(numbers[:-1], is_new[1:], strict=True)]
+    return forward(steps, weights, np, _sigmoid, parents)[numbers[-1]]
+
+
+def _sigmoid(values: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(0.5 * values)  # NumPy's tanh is vectorised; SciPy's expit is not.
