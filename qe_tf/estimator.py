@@ -18,7 +18,7 @@ from qe_tf.data.prediction import Prediction
 from qe_tf.data.segments import Segments
 from qe_tf.errors import DataError, QEError
 from qe_tf.features.checks import Checks
-from qe_tf.pipeline import Pipeline, resolve
+from qe_tf.pipeline import Pipeline, paths, resolve
 from qe_tf.scoring import held_out
 from qe_tf.scoring.calibration import Calibration, spread_line
 
@@ -99,18 +99,13 @@ class Estimator:
     def _checked(self, segments: Segments) -> Prediction:
         if not len(segments):
             return Prediction(np.zeros(0), warning=[])
-        if self.pipeline.name != "stack" or self.pipeline.settings["encoder"]:
-            return (
-                self._block(segments)
-                if self.pipeline.options.units
-                else self._in_blocks(segments, map)
-            )
-        with threadpool_limits(1):  # Free of TensorFlow, this model can be shared among threads.
-            return self._in_blocks(segments, threads.each)
-
-    def _in_blocks(self, segments: Segments, apply: Callable) -> Prediction:
-        blocks = _blocks(segments)
-        return Prediction.joined(list(apply(lambda rows: self._block(segments.take(rows)), blocks)))
+        if self.pipeline.options.units:  # Their cache holds a whole set of texts at a time.
+            return self._block(segments)
+        # An encoder already uses every core.
+        apply: Callable = map if self.pipeline.settings.get("encoder") else threads.each
+        with threadpool_limits(1):
+            parts = apply(lambda rows: self._block(segments.take(rows)), _blocks(segments))
+            return Prediction.joined(list(parts))
 
     def _block(self, segments: Segments) -> Prediction:
         prediction = self.pipeline.predict(segments)
@@ -225,11 +220,11 @@ def train(
         literal: Turns every shortcut off.
         **settings: The model's settings, and those of `qe_tf.pipeline.Options`.
     """
-    for name in ("encoder", "language_model", "mlstm_weights"):
-        # Prediction needs these folders too, and may start from elsewhere.
-        if settings.get(name) and Path(settings[name]).is_dir():
-            settings[name] = str(Path(settings[name]).resolve())
-    pipeline = Pipeline(model, resolve(model, settings, literal), seed)
+    settings = resolve(model, settings, literal)
+    # Prediction needs these folders too, and may start from elsewhere.
+    folders = {name: path for name, path in paths(model, settings).items() if path.is_dir()}
+    settings |= {name: str(path.resolve()) for name, path in folders.items()}
+    pipeline = Pipeline(model, settings, seed)
     if not segments.inputs:
         raise DataError("there is nothing to learn from: give text or features")
     if len(segments) < LEAST_ROWS:
@@ -246,18 +241,22 @@ def train(
             *(("higher", "no") if higher_is_better else ("lower", "")),
         )
     estimator = Estimator(pipeline, higher_is_better)
-    if not pipeline.options.calibrate:
-        pipeline.fit(segments, dev, corpus)
-        return estimator
-    if dev is None:
-        rows = max(min(len(segments) * 15 // 100, 1500), min(len(segments) * 2 // 5, 20))
-        held = splits.held_out(splits.units(segments), rows, seed)
-        if segments.groups is not None and not held.any():
-            raise DataError("every row is in one group, so no group can be held out")
-        segments, dev = segments.take(~held), segments.take(held)
-    pipeline.fit(segments, None, corpus)
-    estimator._calibrate(segments, dev)
+    with pipeline.caching():
+        if pipeline.options.calibrate:
+            segments, dev = _with_dev(segments, seed) if dev is None else (segments, dev)
+            pipeline.fit(segments, None, corpus)
+            estimator._calibrate(segments, dev)
+        else:
+            pipeline.fit(segments, dev, corpus)
     return estimator
+
+
+def _with_dev(segments: Segments, seed: int) -> tuple[Segments, Segments]:
+    rows = max(min(len(segments) * 15 // 100, 1500), min(len(segments) * 2 // 5, 20))
+    held = splits.held_out(splits.units(segments), rows, seed)
+    if segments.groups is not None and not held.any():
+        raise DataError("every row is in one group, so no group can be held out")
+    return segments.take(~held), segments.take(held)
 
 
 def _check_alike(train: Segments, dev: Segments) -> None:

@@ -1,6 +1,9 @@
 """Features and a model: the training path that tables and users share."""
 
+import contextlib
 import dataclasses
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -34,13 +37,24 @@ class Options:
     unit_choice: str = setting("random", "How units are chosen.", choices=UNIT_CHOICES)
     units_only: bool = setting(False, "Use the units without the other features.")
     english_side: str = setting("mt", "The text that the units describe.", choices=("mt", "src"))
-    language_model: str = setting("distilgpt2", "Stands in for the mLSTM: a hub name or folder.")
+    language_model: str = setting(
+        "distilgpt2", "Stands in for the mLSTM: a hub name or folder.", path=True
+    )
     language_model_layer: int = setting(4, "Its layer, counted from 1.", least=1)
-    mlstm_weights: str = setting("", "The folder with OpenAI's mLSTM weights, to use instead.")
+    mlstm_weights: str = setting(
+        "", "The folder with OpenAI's mLSTM weights, to use instead.", path=True
+    )
 
 
 def setting_names(model: str) -> set[str]:
     return {*settings.declared(Options), *settings.declared(model_class(model))}
+
+
+def paths(model: str, resolved: dict[str, Any]) -> dict[str, Path]:
+    """The settings that name an existing file or folder."""
+    fields = settings.declared(Options) | settings.declared(model_class(model))
+    named = [name for name, field in fields.items() if field.metadata["path"] and resolved[name]]
+    return {name: Path(resolved[name]) for name in named if Path(resolved[name]).exists()}
 
 
 def resolve(model: str, given: dict[str, Any], literal: bool = False) -> dict[str, Any]:
@@ -63,7 +77,6 @@ class Pipeline:
 
     Attributes:
         facts: What training found out: `views`, `label_range`, `feature_count`, `feature_names`.
-        cache: Whether a language model's states are kept on disk between calls.
     """
 
     def __init__(self, name: str, given: dict[str, Any], seed: int) -> None:
@@ -73,9 +86,18 @@ class Pipeline:
         built = owner(seed=seed, **{key: self.settings[key] for key in settings.declared(owner)})
         self.model: Model = OnFeatures(built) if isinstance(built, Regressor) else built
         self.facts: dict[str, Any] = {}
-        self.cache = False
+        self._cache = False
         self._baseline: BaselineFeatures | None = None
         self._units: np.ndarray | None = None
+
+    @contextlib.contextmanager
+    def caching(self) -> Iterator[None]:
+        """Keeps a pretrained model's states on disk. Outside this, text leaves no trace."""
+        self._cache = self.model.cache = True
+        try:
+            yield
+        finally:
+            self._cache = self.model.cache = False
 
     def fit(self, train: Segments, dev: Segments | None, corpus: Segments | None = None) -> None:
         options = self.options
@@ -97,7 +119,7 @@ class Pipeline:
         if options.units:
             if options.english_side not in given:
                 raise DataError(f"units need the {_NAMES[options.english_side]}")
-            states = self._states(train, cache=True)
+            states = self._states(train)
             self._units = units.choose(
                 states, train.labels, options.units, options.unit_choice, self.seed
             )
@@ -109,7 +131,6 @@ class Pipeline:
             for view in self.model.views(train.inputs)
         ]
         self.facts["views"] = [[name for name in given if name in need] for need in needs]
-        self.cache = True
         if dev is not None:
             dev = self._prepared(dev).replace(labels=dev.labels / options.label_divisor)
         self.model.fit(train, dev)
@@ -150,17 +171,17 @@ class Pipeline:
         segments = self.aligned(segments.keep_inputs(view))
         features = self._baseline(segments) if self._baseline else segments.features
         if self._units is not None:
-            features = self._joined(features, self._states(segments, self.cache))
+            features = self._joined(features, self._states(segments))
         return segments.replace(features=features, labels=None, pe=None)
 
-    def _states(self, segments: Segments, cache: bool) -> np.ndarray:
+    def _states(self, segments: Segments) -> np.ndarray:
         options = self.options
         return units.states(
             getattr(segments, options.english_side),
             options.language_model,
             options.language_model_layer,
             options.mlstm_weights,
-            cache,
+            self._cache,
         )
 
     def _joined(self, features: np.ndarray | None, states: np.ndarray) -> np.ndarray:

@@ -16,6 +16,7 @@ def setting(
     least: float = 0,
     below: float = math.inf,
     choices: Sequence[str] = (),
+    path: bool = False,
 ) -> Any:
     """Declares a setting.
 
@@ -26,9 +27,10 @@ def setting(
         least: A number's smallest legal value.
         below: What a number must stay under.
         choices: A string's legal values.
+        path: Marks a string that may name a file or folder.
     """
     metadata = {"help": text, "literal": literal, "range": (least, below), "choices": choices}
-    return dataclasses.field(default=default, metadata=metadata)
+    return dataclasses.field(default=default, metadata=metadata | {"path": path})
 
 
 def declared(owner: Any) -> dict[str, dataclasses.Field]:

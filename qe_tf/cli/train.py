@@ -67,10 +67,11 @@ def _train(flags: Flags) -> None:
     if flags.out:
         trained.save(flags.out)
     scored = ({} if dev is None else {"dev": dev}) | tests
-    rows = {
-        name: metrics.summary(part.labels, trained.predict(part).score)
-        for name, part in scored.items()
-    }
+    with trained.pipeline.caching():
+        rows = {
+            name: metrics.summary(part.labels, trained.predict(part).score)
+            for name, part in scored.items()
+        }
     if rows or trained.report:
         print(scores.training(rows, trained.report), end="")
     held = trained.report["segments"] if trained.report else 0

@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 import importlib.metadata
-from pathlib import Path
 from typing import Any
 
 from qe_tf import fingerprints, pipeline, settings
@@ -24,8 +23,6 @@ LIBRARIES = (
     "gpflux",
     "lightgbm",
 )
-# Settings that name a file or folder, whose content is then part of the fit.
-_PATH_SETTINGS = ("vectors", "mlstm_weights", "language_model", "encoder")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -148,14 +145,14 @@ class Fit:
         if "features" in self.inputs or not issubclass(owner, Regressor):
             unused.append(baseline.__name__)
         entry = "qe_tf.estimator" if self.settings["calibrate"] else pipeline.__name__
-        paths = [Path(self.settings[name]) for name in _PATH_SETTINGS if self.settings.get(name)]
+        paths = pipeline.paths(self.model, self.settings).values()
         return fingerprints.of_value(
             [
                 self.model,
                 self.settings,
                 self.seed,
                 [self.data(split)[1] for split in ("train", "dev")],
-                [fingerprints.of_path(path) for path in paths if path.exists()],
+                [fingerprints.of_path(path) for path in paths],
                 self.versions,
                 fingerprints.of_modules([entry, owner.__module__], without=unused),
             ]

@@ -1,5 +1,6 @@
 """One fit and its predictions, as a worker does them. It needs no disk but its own."""
 
+import contextlib
 import dataclasses
 import os
 import platform
@@ -38,21 +39,21 @@ class Outcome:
 def execute(job: Job) -> Outcome:
     if job.trained:
         trained = estimator.Estimator.restore(*job.trained)
-        trained.pipeline.cache = True
-        return Outcome([trained.predict(test) for test in job.tests])
+        with trained.pipeline.caching():
+            return Outcome([trained.predict(test) for test in job.tests])
     start = time.perf_counter()
     trained = estimator.train(job.train, job.model, job.dev, seed=job.seed, **job.settings)
     seconds = time.perf_counter() - start
-    state = trained.state()
-    # A loaded model ignores the encoder's cache, so its speed is that on new text.
-    scorer = estimator.Estimator.restore(*state) if job.settings.get("encoder") else trained
-    start = time.perf_counter()
-    predictions = [scorer.predict(test) for test in job.tests]
-    rate = sum(map(len, job.tests)) / (time.perf_counter() - start)
+    # An encoder's speed is reported as on new text, so it gets no help from the cache.
+    with contextlib.nullcontext() if job.settings.get("encoder") else trained.pipeline.caching():
+        start = time.perf_counter()
+        predictions = [trained.predict(test) for test in job.tests]
+        rate = sum(map(len, job.tests)) / (time.perf_counter() - start)
     dev_scores = None
     if job.dev is not None:
         gold = job.dev.labels / job.settings["label_divisor"]
-        dev_scores = metrics.summary(gold, trained.predict(job.dev).score)
+        with trained.pipeline.caching():
+            dev_scores = metrics.summary(gold, trained.predict(job.dev).score)
     record = {
         "model": job.model,
         "settings": job.settings,
@@ -64,7 +65,7 @@ def execute(job: Job) -> Outcome:
         "hardware": hardware(),
         "qe_tf": qe_tf.__version__,
     }
-    return Outcome(predictions, state, record)
+    return Outcome(predictions, trained.state(), record)
 
 
 def hardware() -> str:

@@ -15,9 +15,10 @@ def model(cls: Any) -> Any:
 
 
 class Model(Protocol):
-    """A model whose whole fitted state is `arrays_`."""
+    """A model whose whole fitted state is `arrays_`. It may write to disk while `cache` is set."""
 
     arrays_: Arrays
+    cache: bool = False
 
     def views(self, inputs: tuple[str, ...]) -> list[tuple[str, ...]]:
         """Trained on `inputs`, the sets of inputs that it can score from, best first."""

@@ -14,7 +14,7 @@ from qe_tf.data.arrays import Arrays
 from qe_tf.data.prediction import Prediction
 from qe_tf.data.segments import Segments
 from qe_tf.errors import DataError
-from qe_tf.models.protocol import model
+from qe_tf.models.protocol import Model, model
 from qe_tf.settings import setting
 
 Rows = tuple[np.ndarray, np.ndarray]
@@ -90,7 +90,7 @@ class Regressor(RegressorMixin, BaseEstimator):
         return (X - self.arrays_["centre"]) * self.arrays_["inverse_scale"]
 
 
-class OnFeatures:
+class OnFeatures(Model):
     """A regressor as a `Model`."""
 
     def __init__(self, regressor: Regressor) -> None:

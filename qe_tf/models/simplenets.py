@@ -63,7 +63,7 @@ class SimpleNetsSource:
     merge: str = setting("mean", "How n-grams' scores combine.", choices=tuple(MERGES))
     embedding: str = setting("cbow", "How vectors are trained.", choices=("cbow", "skipgram"))
     dimensions: int = setting(300, "Their size.", least=1)
-    vectors: str = setting("", "A word2vec or fastText text file to use instead.")
+    vectors: str = setting("", "A word2vec or fastText text file to use instead.", path=True)
     bundle: int = setting(32, "Repeats of an n-gram that share a pass.", literal=1, least=1)
     train_rows: int = setting(0, "Most sentences to train on; 0 is all.")
     epochs: int = descent.epochs_setting(3)
@@ -161,13 +161,11 @@ class SimpleNetsSource:
 
     def _occurrence_values(self, pools: Sequence[Sequence[Ngram]]) -> tuple[np.ndarray, np.ndarray]:
         distinct, ngram_of, counts = self._encoded(pools)
-        weights, table = dense.listed(self.arrays_), self.arrays_["vectors"]
-
-        def network(ids: np.ndarray) -> np.ndarray:
-            steps = [table[column].astype(float) for column in ids.T]
-            return lstm.forward(steps, weights, np, special.expit)
-
-        return self._values(_in_blocks(network, distinct))[ngram_of], counts
+        weights = [weight.astype(np.float32) for weight in dense.listed(self.arrays_)]
+        table = self.arrays_["vectors"].astype(np.float32)
+        order = np.lexsort(distinct.T[::-1])
+        outputs = _in_blocks(lambda ids: lstm.infer(ids, table, weights), distinct[order])
+        return self._values(outputs.astype(float))[np.argsort(order)[ngram_of]], counts
 
     def _sentence_values(self, segments: Segments) -> np.ndarray:
         return self._merged(*self._occurrence_values(self._pools(segments)))

@@ -28,14 +28,13 @@ class Stack:
     seed: int = 0
     folds: int = setting(5, "Folds for out-of-fold stacking.", least=3)
     encoder: str = setting(
-        "", "A pretrained encoder: xlmr, minilm, a Hugging Face name or a folder."
+        "", "A pretrained encoder: xlmr, minilm, a Hugging Face name or a folder.", path=True
     )
     encoder_layer: int = setting(0, "Where it is cut; 0 is two thirds of the way up.")
 
     def __post_init__(self) -> None:
         self.arrays_: Arrays = {}
-        # States go to disk while training, to resume; a loaded model leaves no trace of its input.
-        self._cache = False
+        self.cache = False
 
     def views(self, inputs: tuple[str, ...]) -> list[tuple[str, ...]]:
         """Given text and features, it learns to do without the features too."""
@@ -48,7 +47,6 @@ class Stack:
         return [("features",)]
 
     def fit(self, train: Segments, dev: Segments | None) -> None:
-        self._cache = True
         if self.encoder and train.mt is None:
             raise DataError("an encoder reads text, but only features were given")
         unit = splits.units(train)
@@ -75,7 +73,7 @@ class Stack:
 
     def _states(self, pairs: list[tuple[str, str]]) -> Iterator[np.ndarray]:
         layer = self.encoder_layer or max(2 * transformer.layer_count(self.encoder) // 3, 1)
-        return encoder.word_states(pairs, self.encoder, layer, self._cache)
+        return encoder.word_states(pairs, self.encoder, layer, self.cache)
 
     def _probe(self) -> np.ndarray:
         """The encoder is not saved with the model, so it is recognised by what it says of this."""
