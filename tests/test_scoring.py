@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.metrics import mean_absolute_error, root_mean_squared_error
 
-from qe_tf.scoring import held_out, metrics, significance
+from qe_tf.scoring import correction, held_out, metrics, significance
 from qe_tf.scoring.calibration import Calibration
 
 
@@ -138,3 +138,25 @@ def test_report_counts_the_editing_missed():
     assert (perfect["beats_mean"], blind["beats_mean"]) == (True, False)
     assert perfect["editing_missed"] == {"10%": 0, "20%": 0, "50%": 0}
     assert blind["editing_missed"] == pytest.approx({"10%": 0.1, "20%": 0.2, "50%": 0.5})
+
+
+@settings(derandomize=True, deadline=None, max_examples=20)
+@given(st.integers(0, 1000), st.sampled_from([0.4, 2.0, 3.0]))
+def test_a_correction_finds_the_curve_and_keeps_the_order(seed, power):
+    rng = np.random.default_rng(seed)
+    score = rng.random(1000)
+    curve, unseen = correction.learn(score, score**power + rng.normal(0, 0.1, 1000), [0, 1])
+    grid = np.linspace(0, 1, 50)
+    corrected = correction.apply(curve, grid)
+    assert np.all(np.diff(corrected) > 0)
+    assert corrected[[0, -1]].tolist() == [0, 1]
+    assert np.abs(unseen - score**power).mean() < 0.025
+
+
+@pytest.mark.parametrize(("rows", "shift"), [(1000, 0), (1000, 0.02), (100, 0.3)])
+def test_a_small_or_unproven_shift_is_not_corrected(rows, shift):
+    rng = np.random.default_rng(0)
+    score = rng.uniform(0.2, 0.6, rows)
+    curve, unseen = correction.learn(score, score + rng.normal(shift, 0.15, rows), [0, 1])
+    assert curve is None
+    assert unseen is score
