@@ -19,7 +19,7 @@ from qe_tf.data.segments import Segments
 from qe_tf.errors import DataError, QEError
 from qe_tf.features.checks import Checks
 from qe_tf.pipeline import Pipeline, paths, resolve
-from qe_tf.scoring import held_out
+from qe_tf.scoring import correction, held_out
 from qe_tf.scoring.calibration import Calibration, spread_line
 
 LEAST_ROWS = 10
@@ -37,6 +37,7 @@ class Estimator:
         checks: What fills the `warning` column.
         spread: How errors grow with the score, for a model without a deviation.
         calibrations: One for each set of inputs that the model can score from.
+        corrections: For each such set that needs one, a curve from its scores to the dev labels.
         report: Scores on held-out rows beside the training mean's, if any were held out.
     """
 
@@ -45,6 +46,7 @@ class Estimator:
     checks: Checks | None = None
     spread: np.ndarray | None = None
     calibrations: dict[str, Calibration] = dataclasses.field(default_factory=dict)
+    corrections: dict[str, np.ndarray] = dataclasses.field(default_factory=dict)
     report: dict[str, Any] | None = None
 
     @property
@@ -73,8 +75,11 @@ class Estimator:
             max_hter: Adds `decision`. The worst label that a skipped segment may have.
             risk: The most that may be worse than that, as a share of skipped segments.
         """
-        calibration = self.calibrations.get("+".join(self.pipeline.view(segments)))
+        view = "+".join(self.pipeline.view(segments))
+        calibration = self.calibrations.get(view)
         prediction = self._checked(segments)
+        if view in self.corrections:
+            prediction.score = correction.apply(self.corrections[view], prediction.score)
         if calibration is not None:
             spread = self._spread(prediction)
             prediction.lower, prediction.upper = (
@@ -123,9 +128,10 @@ class Estimator:
         slope, intercept, floor = self.spread
         return np.maximum(slope * prediction.score + intercept, floor)
 
-    def _calibrate(self, train: Segments, dev: Segments) -> None:
+    def _calibrate(self, train: Segments, dev: Segments, may_correct: bool) -> None:
         divisor = self.pipeline.options.label_divisor
-        self.checks = Checks.learn(train, self.pipeline.seed)
+        transferable = self.pipeline.settings.get("transferable", False)
+        self.checks = Checks.learn(train, self.pipeline.seed, transferable)
         # Repeats are easy. Left in, they would narrow the intervals and flatter the report.
         dev = dev.take(splits.unseen(dev, train))
         gold = dev.labels / divisor
@@ -137,6 +143,8 @@ class Estimator:
                 self.spread = spread_line(
                     self.pipeline.predict(sample).score, sample.labels / divisor
                 )
+            if may_correct:
+                prediction.score = self._corrected("+".join(view), prediction.score, gold)
             warned = np.array([bool(warning) for warning in prediction.warning or ()], bool)
             self.calibrations["+".join(view)] = Calibration(
                 prediction.score, self._spread(prediction), gold, warned
@@ -150,6 +158,19 @@ class Estimator:
                 gold, score, train.labels.mean() / divisor, editing, self.sign
             )
 
+    def _corrected(self, view: str, score: np.ndarray, gold: np.ndarray) -> np.ndarray:
+        curve, unseen = correction.learn(score, gold, self.pipeline.facts["label_range"])
+        if curve is not None:
+            if not self.corrections:
+                _log.info(
+                    "The dev set is labelled unlike the training set (mean %.3g, predicted %.3g), "
+                    "so scores are corrected to its scale.",
+                    gold.mean(),
+                    score.mean(),
+                )
+            self.corrections[view] = curve
+        return unseen
+
     def state(self) -> tuple[dict[str, Any], Arrays]:
         manifest, arrays = self.pipeline.state()
         if self.checks is not None:
@@ -158,6 +179,7 @@ class Estimator:
             arrays["spread"] = self.spread
         for view, calibration in self.calibrations.items():
             arrays |= prefixed(f"calibration/{view}", dataclasses.asdict(calibration))
+        arrays |= prefixed("correction", self.corrections)
         return manifest | {"higher_is_better": self.higher_is_better, "report": self.report}, arrays
 
     @classmethod
@@ -173,6 +195,7 @@ class Estimator:
             Checks(checks) if checks else None,
             arrays.get("spread"),
             {view: Calibration(**found) for view, found in views.items() if found},
+            section("correction", arrays),
             manifest["report"],
         )
 
@@ -243,9 +266,11 @@ def train(
     estimator = Estimator(pipeline, higher_is_better)
     with pipeline.caching():
         if pipeline.options.calibrate:
+            # Rows that we hold out may be a single job. The papers' models stay as published.
+            may_correct = dev is not None and model == "stack"
             segments, dev = _with_dev(segments, seed) if dev is None else (segments, dev)
             pipeline.fit(segments, None, corpus)
-            estimator._calibrate(segments, dev)
+            estimator._calibrate(segments, dev, may_correct)
         else:
             pipeline.fit(segments, dev, corpus)
     return estimator

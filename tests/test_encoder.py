@@ -1,13 +1,15 @@
 """Pretrained encoders, and `stack` on top of one."""
 
 import shutil
+import string
 
 import numpy as np
 import pytest
 import tiny_encoder
 
 import qe_tf
-from qe_tf import Segments
+from qe_tf import Segments, files
+from qe_tf.cli import train
 from qe_tf.data import hter, synthetic, tokens
 from qe_tf.errors import QEError, UnavailableError
 from qe_tf.features import encoder, transformer
@@ -102,3 +104,54 @@ def test_a_real_encoder_aligns_translated_words():
     text = Bitext.of(Segments(*([side] for side in pair)))
     found = Encoded.of(text, encoder.word_states([pair], "minilm", 8, cache=False))
     assert found.partner[1:5].tolist() == [8, 9, 6, 5]
+
+
+def in_another_language(segments):
+    """The same text with every letter replaced, so that no word of it is known."""
+    cipher = str.maketrans(string.ascii_letters, string.ascii_letters[1:] + "a")
+    sides = {side: [t.translate(cipher) for t in getattr(segments, side)] for side in ("src", "mt")}
+    return segments.replace(**sides, pe=None)
+
+
+def test_a_transferable_model_takes_unknown_words_for_no_fault(folder, tmp_path):
+    job, new = (hter.labelled(synthetic.job(count, seed=count)) for count in (600, 200))
+    qe_tf.train(job, encoder=str(folder), folds=3, transferable=True).save(tmp_path)
+    general = qe_tf.load(tmp_path)
+    assert general.report["beats_mean"]
+    found = general.predict(in_another_language(new), max_hter=0.5)
+    assert found.score.mean() < new.labels.mean() + 2 * new.labels.std()
+    assert not any("unrelated" in warning for warning in found.warning)
+    assert np.mean(["unfamiliar" in warning for warning in found.warning]) > 0.8
+    assert [*map(len, found.word_risk)] == [len(tokens.tokenise(text)) for text in new.mt]
+
+
+def test_a_transferable_model_needs_an_encoder():
+    with pytest.raises(QEError, match="needs an encoder"):
+        qe_tf.train(synthetic.job(50), transferable=True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        ("--dataset=mlqe-pe-en-de,mlqe-pe-ro-en", True),
+        ("--dataset=wmt17-de-en --test_dataset=wmt17-en-de", True),
+        ("--dataset=wmt16-en-de-uncapped,mlqe-pe-en-de --test_dataset=wmt17-en-de", False),
+        ("--dataset=mlqe-pe-en-de,mlqe-pe-ro-en --notransferable", False),
+    ],
+)
+def test_several_language_pairs_make_a_transferable_model(
+    arguments, expected, folder, cli, monkeypatch
+):
+    monkeypatch.setattr(train, "_data", lambda _: (synthetic.job(30), None, {}))
+    cli("train", *arguments.split(), f"--encoder={folder}", "--folds=3", "--out=model")
+    assert qe_tf.load("model").pipeline.settings["transferable"] == expected
+
+
+def test_scoring_leaves_no_trace_of_the_text(trained):
+    def cached():
+        return {path: path.read_bytes() for path in files.cache_folder().glob("encoder/*")}
+
+    before = cached()
+    trained.predict(Segments(["A secret."], ["Ein Geheimnis."]))
+    assert before
+    assert cached() == before

@@ -300,3 +300,17 @@ def test_damaged_and_newer_models(tmp_path):
 def test_mistakes_get_a_message(attempt, error, message):
     with pytest.raises(error, match=message):
         attempt()
+
+
+def test_scores_follow_a_dev_set_with_lighter_editors(tmp_path):
+    def lighter(segments):
+        return segments.replace(labels=segments.labels**2)
+
+    train, dev, new = (hter.labelled(synthetic.job(800, seed=seed)) for seed in range(3))
+    qe_tf.train(train, dev=lighter(dev), folds=3).save(tmp_path)
+    loaded, gold = qe_tf.load(tmp_path), lighter(new).labels
+    found = loaded.predict(new)
+    assert abs(found.score.mean() - gold.mean()) < 0.2 * (new.labels.mean() - gold.mean())
+    assert np.mean((found.lower <= gold) & (gold <= found.upper)) > 0.85
+    empty = loaded.predict(Segments(["Open the file."], [""]))
+    assert empty.score == pytest.approx(train.labels.max())

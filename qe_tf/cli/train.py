@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from qe_tf import estimator, pipeline, saving
 from qe_tf.cli import running, sources
@@ -53,7 +54,7 @@ def _refuse_beside(flags: Flags, name: str, others: Sequence[str]) -> None:
 
 
 def _train(flags: Flags) -> None:
-    pipeline.resolve(flags.model, flags.settings())  # Fails before any slow reading.
+    settings = _settings(flags)
     train, dev, tests = _data(flags)
     trained = estimator.train(
         train,
@@ -62,7 +63,7 @@ def _train(flags: Flags) -> None:
         seed=flags.seed,
         corpus=sources.corpus(flags),
         literal=flags.literal,
-        **flags.settings(),
+        **settings,
     )
     if flags.out:
         trained.save(flags.out)
@@ -81,6 +82,20 @@ def _train(flags: Flags) -> None:
             "so intervals will span every label.",
             held,
         )
+
+
+def _settings(flags: Flags) -> dict[str, Any]:
+    settings = flags.settings()
+    pipeline.resolve(flags.model, settings)  # Fails before any slow reading.
+    if _mixes_languages(flags) and settings.get("encoder") and "transferable" not in settings:
+        _log.info("Learning what carries over between languages; --notransferable fits these ones.")
+        settings["transferable"] = True
+    return settings
+
+
+def _mixes_languages(flags: Flags) -> bool:
+    names = [*flags.dataset, flags.test_dataset]
+    return len({catalogue.language_pair(name) for name in names if name}) > 1
 
 
 def _data(flags: Flags) -> tuple[Segments, Segments | None, dict[str, Segments]]:
@@ -116,7 +131,8 @@ def _data(flags: Flags) -> tuple[Segments, Segments | None, dict[str, Segments]]
             "Training on %s, all that the test set has; --use chooses.",
             " and ".join(kept) or "nothing",
         )
-    if flags.test_dataset and len(flags.dataset) > 1 and flags.test_dataset not in flags.dataset:
+    left_out = flags.test_dataset and flags.test_dataset not in flags.dataset
+    if left_out and (len(flags.dataset) > 1 or _mixes_languages(flags)):
         train = _without_sources_of(train, flags.test_dataset)
         dev = dev and _without_sources_of(dev, flags.test_dataset)
     if not (flags.test or flags.test_dataset):

@@ -3,6 +3,7 @@
 import csv
 import dataclasses
 import functools
+import re
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterable
@@ -163,6 +164,11 @@ DATASETS: dict[str, tuple[Callable[[Paths], Dataset], tuple[str, ...]]] = {
     },
     "mlqe-da-ro-en": (_mlqe_da, ("mlqe-da/",)),
 }
+
+
+def language_pair(name: str) -> str:
+    found = re.search(r"-(\w\w-\w\w)(-uncapped)?$", name)
+    return found[1] if found else "en-en"
 
 
 def files_of(names: Iterable[str]) -> list[str]:

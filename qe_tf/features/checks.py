@@ -43,16 +43,18 @@ class Checks:
         self._relatedness = Relatedness(section("relatedness", arrays))
 
     @classmethod
-    def learn(cls, train: Segments, seed: int) -> "Checks":
+    def learn(cls, train: Segments, seed: int, any_languages: bool) -> "Checks":
+        """For `any_languages`, it leaves out the checks that know a pair's words and lengths."""
         arrays = prefixed("novelty", novelty.learn(train))
         if train.src is not None and train.mt is not None:
             train = train.take(splits.sample(len(train), _MOST_ROWS, seed))
-            arrays["length"] = _length_model(train.src, train.pe or train.mt)
             arrays["lost_stops"] = np.array(
                 carried.lost_stops(train.src, train.pe or train.mt).mean()
             )
             arrays |= prefixed("copying", Copying.learn(train))
-            arrays |= prefixed("relatedness", Relatedness.learn(train, seed))
+            if not any_languages:
+                arrays["length"] = _length_model(train.src, train.pe or train.mt)
+                arrays |= prefixed("relatedness", Relatedness.learn(train, seed))
         return cls(arrays)
 
     def __call__(self, segments: Segments) -> Findings:

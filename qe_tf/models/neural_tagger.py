@@ -15,8 +15,6 @@ from qe_tf.features.corpus import ranges
 from qe_tf.models import dense, descent
 
 WIDTH = 128
-_DROPOUT = 0.2
-_EPOCHS = 4
 _BATCH_ROWS = 32
 _RATE = 2e-3
 
@@ -26,13 +24,13 @@ class Encoded:
     """States for the words of a `Bitext`, and which words are most alike across its two sides.
 
     Attributes:
-        states: [source words + translated words + 1, width]. The last row stands for no word.
-        partner: For each of those rows but the last, the row of the most similar word opposite.
+        states: A tensor, [source words + translated words, width].
+        partner: For each of those rows, the row of the most similar word opposite, if there is one.
         likeness: Measures of that similarity, [rows, 5].
         source_words: How many of the rows are the sources'.
     """
 
-    states: np.ndarray
+    states: Any
     partner: np.ndarray
     likeness: np.ndarray
     source_words: int
@@ -41,11 +39,11 @@ class Encoded:
     def of(cls, text: Bitext, by_segment: Iterable[np.ndarray]) -> "Encoded":
         sources = len(text.src.row)
         total = sources + len(text.mt.row)
-        partner, likeness = np.full(total, total), np.zeros((total, 5), np.float32)
+        partner, likeness = np.zeros(total, np.int64), np.zeros((total, 5), np.float32)
         states = np.zeros((0, 0), np.float16)
         for row, found in enumerate(by_segment):
             if not row:
-                states = np.zeros((total + 1, found.shape[1]), np.float16)
+                states = np.zeros((total, found.shape[1]), np.float16)
             left = text.src.starts[row] + np.arange(text.src.lengths[row])
             right = sources + text.mt.starts[row] + np.arange(text.mt.lengths[row])
             states[np.append(left, right)] = found
@@ -63,14 +61,14 @@ class Encoded:
                 likeness[own] = np.column_stack(
                     [table.max(axis=1), table.mean(axis=1), mutual, jump, np.abs(jump)]
                 )
-        return cls(states, partner, likeness, sources)
+        return cls(tf.constant(states), partner, likeness, sources)
 
 
 class _Inputs:
     """One bitext's arrays as tensors, from which a batch of rows is gathered."""
 
     def __init__(self, text: Bitext, encoded: Encoded, columns: np.ndarray, scales: Arrays) -> None:
-        self.states, self.partner = tf.constant(encoded.states), tf.constant(encoded.partner)
+        self.states, self.partner = encoded.states, tf.constant(encoded.partner)
         self.likeness = tf.constant(encoded.likeness * 2)
         standard = (columns - scales["column_centre"]) * scales["column_scale"]
         self.columns = tf.constant(np.clip(standard, -5, 5, out=standard))
@@ -172,17 +170,23 @@ def _forward(
 
 
 def _apply(
-    weights: dict[str, Any], inputs: _Inputs, rows: np.ndarray
+    networks: list[dict[str, Any]], inputs: _Inputs, rows: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The rows' word risks, end to end, and their scores."""
+    """The rows' word risks, end to end, and their scores, averaged over the networks."""
     graph = compiled(
-        lambda batch: _forward(weights, inputs, batch, lambda values, _: values)[1:],
-        [tf.TensorSpec([None], tf.int64)],
+        lambda weights, batch: _forward(weights, inputs, batch, lambda values, _: values)[1:],
+        [
+            {name: tf.TensorSpec(weight.shape) for name, weight in networks[0].items()},
+            tf.TensorSpec([None], tf.int64),
+        ],
     )
-    logits, scores = zip(
-        *(graph(rows[start : start + 128]) for start in range(0, len(rows), 128)), strict=True
-    )
-    return tf.sigmoid(tf.concat(logits, 0)).numpy(), np.concatenate(scores)
+    risks, scores = [], []
+    for network in networks:
+        weights = {name: tf.convert_to_tensor(weight) for name, weight in network.items()}
+        batches = [graph(weights, rows[start : start + 128]) for start in range(0, len(rows), 128)]
+        risks.append(tf.sigmoid(tf.concat([logits for logits, _ in batches], 0)))
+        scores.append(np.concatenate([score for _, score in batches]))
+    return np.mean(risks, axis=0), np.mean(scores, axis=0)
 
 
 def fit(
@@ -190,9 +194,11 @@ def fit(
     encoded: Encoded,
     columns: np.ndarray,
     edited: np.ndarray | None,
-    targets: np.ndarray,
+    labels: np.ndarray,
     fold: np.ndarray,
     seed: int,
+    epochs: int = 4,
+    dropout: float = 0.2,
 ) -> tuple[Arrays, np.ndarray, np.ndarray]:
     """A network for each fold, and each word's risk and each row's score by the one that missed it.
 
@@ -201,20 +207,22 @@ def fit(
         encoded: Their states.
         columns: What else is known of each translated word.
         edited: How much each was changed, if that is known.
-        targets: The rows' standardised labels.
+        labels: The rows' labels. Scores are on their standardised scale.
         fold: Each row's fold.
         seed: Fixes every random choice.
+        epochs: Passes over the rows.
+        dropout: The share of each layer's inputs to drop.
     """
     scales: Arrays = {}
     for name, values in (("state", encoded.states), ("column", columns)):
-        sample = values[:: len(values) // 50_000 + 1].astype(np.float32)
+        sample = np.asarray(values[:: len(values) // 50_000 + 1], np.float32)
         scales |= {
             f"{name}_centre": sample.mean(axis=0),
             f"{name}_scale": 1 / (sample.std(axis=0) + 1e-2),
         }
     inputs = _Inputs(text, encoded, columns, scales)
     risk, scores = np.zeros(len(text.mt.row)), np.zeros(len(text))
-    sentence_labels = tf.constant(targets, tf.float32)
+    sentence_labels = tf.constant((labels - labels.mean()) / (labels.std() or 1), tf.float32)
     word_labels = None if edited is None else tf.constant(edited, tf.float32)
     longest = np.sort(np.maximum(text.src.lengths, text.mt.lengths))[-_BATCH_ROWS:].sum()
 
@@ -222,15 +230,13 @@ def fit(
         rng = np.random.default_rng([seed, held])
         initial = _initial_weights(encoded.states.shape[1], columns.shape[1], rng)
         weights = {name: tf.Variable(value) for name, value in initial.items()}
-        dropout = dense.Dropout(
-            _DROPOUT, 2 * int(longest) * max(encoded.states.shape[1], WIDTH), rng
-        )
+        drop = dense.Dropout(dropout, 2 * int(longest) * max(encoded.states.shape[1], WIDTH), rng)
         kept = tf.constant(np.flatnonzero((fold != held) | (fold == held).all()))
 
         def loss(batch: Any, step_seed: Any) -> Any:
             rows = tf.gather(kept, batch)
             words, logits, score = _forward(
-                weights, inputs, rows, lambda values, index: dropout(values, step_seed, index)
+                weights, inputs, rows, lambda values, index: drop(values, step_seed, index)
             )
             value = 0.2 * tf.reduce_mean(tf.square(score - tf.gather(sentence_labels, rows)))
             if word_labels is None:
@@ -239,7 +245,7 @@ def fit(
             return value + tf.reduce_sum(losses) / tf.cast(tf.size(losses) + 1, tf.float32)
 
         schedule = types.SimpleNamespace(
-            epochs=_EPOCHS,
+            epochs=epochs,
             learning_rate=_RATE,
             batch_size=_BATCH_ROWS,
             anneal=True,
@@ -247,9 +253,8 @@ def fit(
         )
         descent.descend(loss, list(weights.values()), len(kept), schedule)
         rows = np.flatnonzero(fold == held)
-        risk[ranges(text.mt.starts[rows], text.mt.lengths[rows])], scores[rows] = _apply(
-            weights, inputs, rows
-        )
+        words = ranges(text.mt.starts[rows], text.mt.lengths[rows])
+        risk[words], scores[rows] = _apply([weights], inputs, rows)
         return prefixed(
             f"network{held}", {name: weight.numpy() for name, weight in weights.items()}
         )
@@ -268,8 +273,4 @@ def predict(
     """Word risks and rows' scores, averaged over the folds' networks."""
     inputs = _Inputs(text, encoded, columns, arrays)
     names = sorted({name.partition("/")[0] for name in arrays if "/" in name})
-    risks, scores = zip(
-        *(_apply(section(name, arrays), inputs, np.arange(len(text))) for name in names),
-        strict=True,
-    )
-    return np.mean(risks, axis=0), np.mean(scores, axis=0)
+    return _apply([section(name, arrays) for name in names], inputs, np.arange(len(text)))

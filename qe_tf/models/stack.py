@@ -11,9 +11,10 @@ from qe_tf.data import splits
 from qe_tf.data.arrays import Arrays, prefixed, section
 from qe_tf.data.prediction import Prediction
 from qe_tf.data.segments import Segments
-from qe_tf.errors import DataError
+from qe_tf.errors import DataError, SettingError
 from qe_tf.features import encoder, transformer
 from qe_tf.features.bitext import Bitext
+from qe_tf.models import transfer_evidence
 from qe_tf.models.blend import Blend
 from qe_tf.models.neural_tagger import Encoded
 from qe_tf.models.protocol import model
@@ -31,17 +32,21 @@ class Stack:
         "", "A pretrained encoder: xlmr, minilm, a Hugging Face name or a folder.", path=True
     )
     encoder_layer: int = setting(0, "Where it is cut; 0 is two thirds of the way up.")
+    transferable: bool = setting(
+        False, "Learn only what carries over to other language pairs. It needs an encoder."
+    )
 
     def __post_init__(self) -> None:
+        if self.transferable and not self.encoder:
+            raise SettingError("a transferable model needs an encoder, such as xlmr")
         self.arrays_: Arrays = {}
         self.cache = False
 
     def views(self, inputs: tuple[str, ...]) -> list[tuple[str, ...]]:
         """Given text and features, it learns to do without the features too."""
         if "mt" in inputs:
-            return list(
-                dict.fromkeys([inputs, tuple(name for name in inputs if name != "features")])
-            )
+            text = tuple(name for name in inputs if name != "features")
+            return [text] if self.transferable or text == inputs else [inputs, text]
         if "features" not in inputs:
             raise DataError("stack needs translations or features; only source text was given")
         return [("features",)]
@@ -49,6 +54,8 @@ class Stack:
     def fit(self, train: Segments, dev: Segments | None) -> None:
         if self.encoder and train.mt is None:
             raise DataError("an encoder reads text, but only features were given")
+        if self.transferable:
+            train = train.take(splits.sample(len(train), transfer_evidence.MOST_ROWS, self.seed))
         unit = splits.units(train)
         if unit.max() + 1 < 2 * self.folds:  # Too few groups to go round.
             unit = splits.units(train.replace(groups=None))
@@ -57,13 +64,17 @@ class Stack:
         evidence = None
         with threadpool_limits(1):
             if train.mt is not None:
-                learned, evidence = TextEvidence.fit(train, self._encoded(train), fold, self.seed)
+                learned, evidence = self._lower.fit(train, self._encoded(train), fold, self.seed)
                 arrays = prefixed("text", learned)
             for view in self.views(train.inputs):
                 name, columns = _columns(evidence, train.features if "features" in view else None)
                 arrays |= prefixed(name, Blend.fit(columns, train.labels, fold, self.seed))
         self.arrays_ = arrays | ({"probe": self._probe()} if self.encoder else {})
         self.__dict__.pop("_parts", None)
+
+    @property
+    def _lower(self) -> Any:
+        return transfer_evidence.TransferEvidence if self.transferable else TextEvidence
 
     def _encoded(self, segments: Segments) -> Encoded | None:
         if not self.encoder:
@@ -92,7 +103,7 @@ class Stack:
     def _parts(self) -> dict[str, Any]:
         if self.encoder:
             self._check_encoder()
-        kinds = {"text": TextEvidence, "with_features": Blend, "without_features": Blend}
+        kinds = {"text": self._lower, "with_features": Blend, "without_features": Blend}
         sections = {name: section(name, self.arrays_) for name in kinds}
         return {name: kinds[name](arrays) for name, arrays in sections.items() if arrays}
 

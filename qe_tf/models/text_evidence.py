@@ -80,7 +80,7 @@ class TextEvidence:
         if encoded is not None:
             known = None if pe is None else edited
             networks, risk, score = neural_tagger.fit(
-                text, encoded, words, known, targets, fold, seed
+                text, encoded, words, known, train.labels, fold, seed
             )
             learned |= prefixed("neural", networks)
             parts.append(_neural_columns(text, encoded, risk, score))

@@ -24,24 +24,23 @@ PUBLISHED = {
 }
 
 
-def _column(name: str, plain: Fit, encoder: str, test: str, metric: str) -> list[Cell]:
-    """`stack` without an encoder and, if one is named, with it."""
-    rows = {"stack_plain": plain}
-    if encoder:
-        rows[f"stack_{encoder}"] = plain.having(encoder=encoder)
-    return [Cell(row, name, None, Run(fit, Sample(test)), metric) for row, fit in rows.items()]
+def _column(name: str, fits: dict[str, Fit], test: str, metric: str) -> list[Cell]:
+    return [Cell(row, name, None, Run(fit, Sample(test)), metric) for row, fit in fits.items()]
 
 
 def table(_: Supplied) -> Table:
     cells = []
     for dataset, (metric, inputs) in _SETS.items():
-        encoder = "xlmr" if dataset in _WITH_XLMR else ""
-        cells += _column(dataset, Fit("stack", dataset, inputs=inputs), encoder, dataset, metric)
+        plain = Fit("stack", dataset, inputs=inputs)
+        neural = {"stack_xlmr": plain.having(encoder="xlmr")} if dataset in _WITH_XLMR else {}
+        cells += _column(dataset, {"stack_plain": plain} | neural, dataset, metric)
     for name, dataset in _TRANSFER.items():
-        cells += _column(name, Fit("stack", dataset, inputs=_TEXT), "minilm", "wmt17-en-de", "rmse")
+        plain = Fit("stack", dataset, inputs=_TEXT)
+        fits = {"stack_plain": plain, "stack_xlmr": plain.having(encoder="xlmr", transferable=True)}
+        cells += _column(name, fits, "wmt17-en-de", "rmse")
     notes = [
         "from-de-en and from-en-es train on the text of WMT17 de-en and WMT15 en-es, and test on "
-        "WMT17 en-de."
+        "WMT17 en-de. There, stack_xlmr is --transferable."
     ]
     title = "Beyond the papers: Pearson, or RMSE × 100 on WMT17"
     return Table("beyond", title, cells, notes=notes)
