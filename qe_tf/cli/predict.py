@@ -82,9 +82,8 @@ def _blocks(
     trained: estimator.Estimator, flags: Flags, files: inputs.Files
 ) -> Iterator[tuple[Segments, Prediction]]:
     low, high = trained.pipeline.facts["label_range"]
-    if flags.max_hter is not None and not low - (high - low) <= flags.max_hter <= high + (
-        high - low
-    ):
+    span = high - low
+    if flags.max_hter is not None and not low - span <= flags.max_hter <= high + span:
         raise SettingError(
             f"--max_hter={flags.max_hter:g} is off the labels' scale, {low:g} to {high:g}"
         )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from qe_tf import threads
 from qe_tf.scoring import metrics
 
 RESAMPLES = 1000
@@ -25,12 +26,13 @@ def bootstrap(
 ) -> np.ndarray:
     """A metric on each resample. Given [seeds, segments], its mean over the seeds."""
     size = max(_BLOCK // len(gold), 1)
-    values = []
-    for block, start in enumerate(range(0, resamples, size)):
-        counts = _counts(len(gold), min(size, resamples - start), block)
+
+    def block(start: int) -> np.ndarray:
+        counts = _counts(len(gold), min(size, resamples - start), start // size)
         by_seed = [_weighted(metric, counts, gold, row) for row in np.atleast_2d(predicted)]
-        values.append(np.mean(by_seed, axis=0))
-    return np.concatenate(values)
+        return np.mean(by_seed, axis=0)
+
+    return np.concatenate(threads.each(block, range(0, resamples, size)))
 
 
 def _weighted(metric: str, counts: np.ndarray, gold: np.ndarray, found: np.ndarray) -> np.ndarray:
