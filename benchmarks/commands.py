@@ -23,6 +23,7 @@ SIZES = {"small": (100, 100), "usual": (23_000, 100_000), "large": (250_000, 1_0
 _SIZES = flags.DEFINE_list("sizes", list(SIZES), "Of small, usual and large.")
 _MODELS = flags.DEFINE_list("models", list(MODELS), "Models to train, load and predict with.")
 _OTHERS = flags.DEFINE_boolean("others", True, "Also time hter, features and evaluate.")
+_ENCODER = flags.DEFINE_string("encoder", "", "Give stack this encoder.")
 
 
 def _write(parent, name, rows):
@@ -49,12 +50,16 @@ def _write(parent, name, rows):
     np.savetxt(folder / "grades", np.digitize(labels, [0.15, 0.35]), "%d")
 
 
-def _timed(folder, *command):
+def _timed(folder, *command, **variables):
     """Seconds, and the largest process's peak memory in GB."""
     start = time.perf_counter()
     with tempfile.TemporaryFile("w+") as errors:
         process = subprocess.Popen(
-            [sys.executable, *command], cwd=folder, stdout=subprocess.DEVNULL, stderr=errors
+            [sys.executable, *command],
+            cwd=folder,
+            env=os.environ | variables,
+            stdout=subprocess.DEVNULL,
+            stderr=errors,
         )
         _, status, usage = os.wait4(process.pid, 0)
         if status:
@@ -79,11 +84,9 @@ def _steps(train_rows, new_rows):
         labels = {"stack": "--pe=train/pe", "simplenets_union": "--labels=train/grades"}.get(
             model, "--labels=train/labels"
         )
-        yield (
-            f"train {model}",
-            train_rows,
-            f"train --model={model} {given.format('train')} {labels} --out={model}",
-        )
+        encoder = f"--encoder={_ENCODER.value}" if model == "stack" else ""
+        arguments = f"--model={model} {given.format('train')} {labels} {encoder} --out={model}"
+        yield f"train {model}", train_rows, f"train {arguments}"
         for name, rows in (("one", 1), ("new", new_rows)):
             yield f"predict {model}", rows, f"predict --model_dir={model} {given.format(name)}"
 
@@ -98,7 +101,9 @@ def main(_):
                 call = f"_write({folder!r}, {name!r}, {count})"
                 _timed(".", "-c", f"from benchmarks.commands import _write; {call}")
             for name, count, arguments in _steps(*SIZES[size]):
-                seconds, peak = _timed(folder, "-m", "qe_tf", *arguments.split())
+                seconds, peak = _timed(
+                    folder, "-m", "qe_tf", *arguments.split(), QE_TF_CACHE=f"{folder}/cache"
+                )
                 rows.append(
                     [
                         size,

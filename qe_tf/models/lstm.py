@@ -1,5 +1,6 @@
 """Stacked LSTMs over a few steps, unrolled, in NumPy or TensorFlow."""
 
+import types
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -60,8 +61,11 @@ def infer(ids: np.ndarray, table: np.ndarray, weights: Sequence[np.ndarray]) -> 
     numbers = np.cumsum(is_new, axis=1) - 1
     steps = [table[column[new]] for column, new in zip(ids.T, is_new, strict=True)]
     parents = [before[new] for before, new in zip(numbers[:-1], is_new[1:], strict=True)]
-    return forward(steps, weights, np, _sigmoid, parents)[numbers[-1]]
+    # Both gates are made from NumPy's exp, which is far quicker than its tanh or SciPy's expit.
+    library = types.SimpleNamespace(split=np.split, tanh=lambda x: 2 * _sigmoid(2 * x) - 1)
+    with np.errstate(over="ignore"):
+        return forward(steps, weights, library, _sigmoid, parents)[numbers[-1]]
 
 
 def _sigmoid(values: np.ndarray) -> np.ndarray:
-    return 0.5 + 0.5 * np.tanh(0.5 * values)  # NumPy's tanh is vectorised; SciPy's expit is not.
+    return 1 / (1 + np.exp(-values))

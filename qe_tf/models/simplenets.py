@@ -1,8 +1,9 @@
 """SimpleNets (Paetzold and Specia 2016): a sentence scores as its n-grams do."""
 
+import collections
 import functools
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -23,14 +24,12 @@ from qe_tf.settings import setting
 
 MERGES: dict[str, Callable] = {"mean": np.mean, "median": np.median, "min": np.min, "max": np.max}
 Ngram = tuple[str, ...]
+Pools = Iterable[Sequence[Ngram]]
 
 
 def ngrams(words: Sequence[str], longest: int) -> list[Ngram]:
-    return [
-        tuple(words[start : start + n])
-        for n in range(1, longest + 1)
-        for start in range(len(words) - n + 1)
-    ]
+    shifted = [words[start:] for start in range(longest)]
+    return [found for n in range(1, longest + 1) for found in zip(*shifted[:n], strict=False)]
 
 
 def bundles(ngram_of: np.ndarray, labels: np.ndarray, size: int) -> tuple[np.ndarray, ...]:
@@ -143,10 +142,10 @@ class SimpleNetsSource:
     def _word_numbers(self) -> dict[str, int]:
         return {word: number for number, word in enumerate(unpack(self.arrays_["words"]), 1)}
 
-    def _pools(self, segments: Segments) -> list[list[Ngram]]:
-        return [ngrams(tokens.words(text), self.ngram) for text in getattr(segments, self.sides[0])]
+    def _pools(self, segments: Segments) -> Pools:
+        return (ngrams(tokens.words(text), self.ngram) for text in getattr(segments, self.sides[0]))
 
-    def _encoded(self, pools: Sequence[Sequence[Ngram]]) -> tuple[np.ndarray, ...]:
+    def _encoded(self, pools: Pools) -> tuple[np.ndarray, ...]:
         """The distinct n-grams as padded word numbers, each occurrence's, and the pools' sizes."""
         known, unknown = self._word_numbers, self._word_numbers[vectors.UNKNOWN]
 
@@ -154,12 +153,15 @@ class SimpleNetsSource:
         def number(word: str) -> int:
             return known.get(word) or known.get(word.lower(), unknown)
 
-        pools = [pool or [()] for pool in pools]  # An empty text is one n-gram of padding.
-        numbered = [tuple(map(number, found)) for found in itertools.chain.from_iterable(pools)]
-        padded = [found + (0,) * (self.ngram - len(found)) for found in dict.fromkeys(numbered)]
-        return np.array(padded, np.int32), splits.numbered(numbered), np.array([*map(len, pools)])
+        places: dict[Ngram, int] = collections.defaultdict(itertools.count().__next__)
+        # An empty text is one n-gram of padding.
+        by_pool = [np.fromiter(map(places.__getitem__, pool or [()]), np.int32) for pool in pools]
+        padded = [(*map(number, found), *[0] * (self.ngram - len(found))) for found in places]
+        distinct = np.array(list(dict.fromkeys(padded)), np.int32)
+        ngram_of = splits.numbered(padded)[np.concatenate(by_pool)]
+        return distinct, ngram_of, np.array([*map(len, by_pool)])
 
-    def _occurrence_values(self, pools: Sequence[Sequence[Ngram]]) -> tuple[np.ndarray, np.ndarray]:
+    def _occurrence_values(self, pools: Pools) -> tuple[np.ndarray, np.ndarray]:
         distinct, ngram_of, counts = self._encoded(pools)
         weights = [weight.astype(np.float32) for weight in dense.listed(self.arrays_)]
         table = self.arrays_["vectors"].astype(np.float32)
@@ -213,11 +215,11 @@ class SimpleNetsUnion(SimpleNetsSource):
         extra |= {f"p_{grade}": column for grade, column in zip(GRADES, chances.T, strict=True)}
         return Prediction(chances @ np.arange(len(GRADES)), extra=extra)
 
-    def _pools(self, segments: Segments) -> list[list[Ngram]]:
-        return [
+    def _pools(self, segments: Segments) -> Pools:
+        return (
             list(dict.fromkeys(g for text in pair for g in ngrams(tokens.words(text), self.ngram)))
             for pair in zip(segments.src, segments.mt, strict=True)
-        ]
+        )
 
     def _merged(self, values: np.ndarray, counts: np.ndarray) -> np.ndarray:
         merged = super()._merged(values, counts)
