@@ -24,7 +24,7 @@ class Encoded:
     """States for the words of a `Bitext`, and which words are most alike across its two sides.
 
     Attributes:
-        states: A tensor, [source words + translated words, width].
+        states: A variable, [source words + translated words, width].
         partner: For each of those rows, the row of the most similar word opposite, if there is one.
         likeness: Measures of that similarity, [rows, 5].
         source_words: How many of the rows are the sources'.
@@ -40,13 +40,13 @@ class Encoded:
         sources = len(text.src.row)
         total = sources + len(text.mt.row)
         partner, likeness = np.zeros(total, np.int64), np.zeros((total, 5), np.float32)
-        states = np.zeros((0, 0), np.float16)
+        states: Any = None
         for row, found in enumerate(by_segment):
-            if not row:
-                states = np.zeros((total, found.shape[1]), np.float16)
+            if not row:  # Filled in place, since converting a whole array would triple the memory.
+                states = tf.Variable(tf.zeros((total, found.shape[1]), tf.float16), trainable=False)
             left = text.src.starts[row] + np.arange(text.src.lengths[row])
             right = sources + text.mt.starts[row] + np.arange(text.mt.lengths[row])
-            states[np.append(left, right)] = found
+            states.scatter_update(tf.IndexedSlices(found, np.append(left, right)))
             if not (len(left) and len(right)):
                 continue
             # A few dimensions are huge in every word. Centring keeps them out of the cosine.
@@ -61,7 +61,7 @@ class Encoded:
                 likeness[own] = np.column_stack(
                     [table.max(axis=1), table.mean(axis=1), mutual, jump, np.abs(jump)]
                 )
-        return cls(tf.constant(states), partner, likeness, sources)
+        return cls(states, partner, likeness, sources)
 
 
 class _Inputs:
@@ -215,7 +215,8 @@ def fit(
     """
     scales: Arrays = {}
     for name, values in (("state", encoded.states), ("column", columns)):
-        sample = np.asarray(values[:: len(values) // 50_000 + 1], np.float32)
+        spaced = np.arange(0, values.shape[0], values.shape[0] // 50_000 + 1)
+        sample = np.asarray(tf.gather(values, spaced), np.float32)
         scales |= {
             f"{name}_centre": sample.mean(axis=0),
             f"{name}_scale": 1 / (sample.std(axis=0) + 1e-2),

@@ -9,6 +9,7 @@ import dataclasses
 
 import numpy as np
 
+from qe_tf.backend import tf
 from qe_tf.data.arrays import Arrays, prefixed, section
 from qe_tf.data.segments import Segments
 from qe_tf.features import edits
@@ -55,5 +56,5 @@ class TransferEvidence:
 def _inputs(text: Bitext, encoded: Encoded) -> dict[str, tuple[Encoded, np.ndarray]]:
     """Each network's states and word columns."""
     no_columns = np.zeros((len(text.mt.row), 1), np.float32)
-    no_states = dataclasses.replace(encoded, states=encoded.states[:, :1] * 0)
+    no_states = dataclasses.replace(encoded, states=tf.zeros((len(encoded.partner), 1)))
     return {"states": (encoded, no_columns), "likeness": (no_states, no_columns)}
