@@ -38,10 +38,6 @@ def splitter(*sides: Sequence[str]) -> Callable[[str], list[str]]:
     samples = [side[:: len(side) // 2000 + 1] for side in sides if side]
     raw = max((sum(map(looks_raw, sample)) / len(sample) for sample in samples), default=0)
     detached = any(_DETACHED.search(text) for sample in samples for text in sample)
-    return (
-        str.split
-        if raw < 0.05 and (detached or not raw)
-        else tokenise
-        if raw > 0.3 or len(sides) > 1
-        else words
-    )
+    if raw < 0.05 and (detached or not raw):
+        return str.split
+    return tokenise if raw > 0.3 or len(sides) > 1 else words
