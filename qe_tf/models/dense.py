@@ -48,10 +48,10 @@ def named(weights: Sequence[Any], prefix: str = "weight") -> Arrays:
     return {f"{prefix}{index}": np.asarray(weight) for index, weight in enumerate(weights)}
 
 
-def listed(arrays: Arrays, prefix: str = "weight") -> list[np.ndarray]:
-    """The reverse of `named`, in double precision, where a row's position leaves no trace."""
+def listed(arrays: Arrays, prefix: str = "weight", dtype: type = float) -> list[np.ndarray]:
+    """The reverse of `named`. In double precision, a row's position leaves no trace."""
     names = (f"{prefix}{index}" for index in itertools.count())
-    return [arrays[name].astype(float) for name in itertools.takewhile(arrays.__contains__, names)]
+    return [arrays[name].astype(dtype) for name in itertools.takewhile(arrays.__contains__, names)]
 
 
 class Perceptron:

@@ -121,7 +121,7 @@ def _set_posterior(svgp: Any, X: np.ndarray, y: np.ndarray) -> None:
     """Titsias's optimal q(u), whitened, and summed over blocks of rows to bound the memory."""
     points = svgp.inducing_variable.Z.numpy()
     identity = np.eye(len(points))
-    root = linalg.cholesky(svgp.kernel(points).numpy() + _JITTER * identity, lower=True)
+    root = posterior.prior_root(svgp.kernel(points), _JITTER)
     noise = svgp.likelihood.variance.numpy()
     precision, projected = identity.copy(), np.zeros(len(points))
     for start in range(0, len(X), 2048):

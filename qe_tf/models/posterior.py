@@ -34,8 +34,7 @@ class Posterior:
         jitter: float,
     ) -> None:
         self._kernel, self._points, self._q_mu, self._q_sqrt = kernel, points, q_mu, q_sqrt
-        prior = np.asarray(kernel(points, points)) + jitter * np.eye(len(points))
-        self._root = linalg.cholesky(prior, lower=True)
+        self._root = prior_root(kernel(points, points), jitter)
 
     @classmethod
     def of_layer(cls, arrays: Arrays, jitter: float) -> "Posterior":
@@ -51,8 +50,14 @@ class Posterior:
         return whitened @ self._q_mu, np.column_stack(variances)
 
 
+def prior_root(covariances: Any, jitter: float) -> np.ndarray:
+    """The lower Cholesky factor of the inducing points' covariances."""
+    prior = np.asarray(covariances)
+    return linalg.cholesky(prior + jitter * np.eye(len(prior)), lower=True)
+
+
 def whiten(root: np.ndarray, covariances: np.ndarray) -> np.ndarray:
-    """[points, rows], from the prior's Cholesky factor and covariances [rows, points]."""
+    """[points, rows], from `prior_root` and covariances [rows, points]."""
     whitened = linalg.solve_triangular(root, covariances.T, lower=True, check_finite=False)
     whitened[np.abs(whitened) < 1e-30] = 0  # Denormal products are a hundred times slower.
     return whitened

@@ -163,7 +163,7 @@ class SimpleNetsSource:
 
     def _occurrence_values(self, pools: Pools) -> tuple[np.ndarray, np.ndarray]:
         distinct, ngram_of, counts = self._encoded(pools)
-        weights = [weight.astype(np.float32) for weight in dense.listed(self.arrays_)]
+        weights = dense.listed(self.arrays_, dtype=np.float32)
         table = self.arrays_["vectors"].astype(np.float32)
         order = np.lexsort(distinct.T[::-1])
         outputs = _in_blocks(lambda ids: lstm.infer(ids, table, weights), distinct[order])
