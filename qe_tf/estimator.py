@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from qe_tf import migrations, saving
-from qe_tf.calibration.calibrator import Calibrator, SkipRule
+from qe_tf.calibration.calibrator import Calibrator
+from qe_tf.calibration.totals import Total
 from qe_tf.checks.suite import CheckSuite
 from qe_tf.core import threads
 from qe_tf.core.errors import QEError, SettingError
-from qe_tf.core.prediction import Decision, Prediction
+from qe_tf.core.prediction import Decision, Prediction, SkipRule
 from qe_tf.core.schema import InputSet, Schema
 from qe_tf.core.segments import Segments
 from qe_tf.core.state import Arrays, prefixed, section
@@ -90,7 +91,25 @@ class Estimator:
         told = self.with_direction(higher_is_better)
         rule = None if max_hter is None else told.skip_rule(segments, max_hter, risk)
         prediction = told._calibrated(told.uncalibrated(segments), segments, coverage)
-        return prediction.replace(decision=rule and told._decisions(prediction, segments, rule))
+        decision = rule and told._decisions(prediction, segments, rule)
+        return prediction.replace(decision=decision, skip_rule=rule)
+
+    def total(self, segments: Segments, prediction: Prediction, weights: np.ndarray) -> Total:
+        """The work that scored segments need in all, with an interval. Locked ones need none.
+
+        Args:
+            segments: What `predict` was given.
+            prediction: What it gave.
+            weights: What each score counts for, [segments]: its words for HTER, 1 for seconds.
+        """
+        if segments.locked:
+            weights = np.where(segments.locked, 0, weights)
+        return self._calibrator(segments).total(prediction, np.asarray(weights, float))
+
+    def file_warning(self, segments: Segments) -> str:
+        """Says so if one file's segments, as a whole, are unlike the training data; else ""."""
+        segments = self.schema.aligned(segments)
+        return self.checks.unfamiliar.file_warning(segments) if self.checks else ""
 
     def uncalibrated(self, segments: Segments) -> Prediction:
         """The scores and findings, before any correction, interval or decision."""
@@ -108,10 +127,7 @@ class Estimator:
 
     def skip_rule(self, segments: Segments, max_hter: float, risk: float) -> SkipRule:
         """Up to which score segments with these inputs are skipped, or why none is."""
-        if not self.calibrators:
-            raise QEError("this model was trained without calibration, so it cannot decide")
-        calibrator = self.calibrators[self.schema.input_set(segments)]
-        return calibrator.skip_rule(max_hter, risk, self.schema)
+        return self._calibrator(segments).skip_rule(max_hter, risk, self.schema)
 
     def with_direction(self, higher_is_better: bool | None) -> Estimator:
         """The estimator, told its labels' direction. None leaves it as it is."""
@@ -122,6 +138,11 @@ class Estimator:
         """The inputs that it makes use of. The checks want a source even if the model does not."""
         inputs = self.schema.input_sets[0]
         return tuple(dict.fromkeys(("src", *inputs))) if self.checks and "mt" in inputs else inputs
+
+    def _calibrator(self, segments: Segments) -> Calibrator:
+        if not self.calibrators:
+            raise QEError("this model was trained without calibration, so it cannot decide")
+        return self.calibrators[self.schema.input_set(segments)]
 
     def _score_block(self, segments: Segments) -> Prediction:
         inputs = self.schema.input_set(segments)
@@ -153,7 +174,7 @@ class Estimator:
     def _decisions(
         self, prediction: Prediction, segments: Segments, rule: SkipRule
     ) -> list[Decision]:
-        good_enough = rule.admits(prediction.score, self.schema)
+        good_enough = self.schema.sign * prediction.score <= rule.threshold
         locked = segments.locked or [False] * len(segments)
         return [
             "locked" if is_locked else "skip" if is_good and not findings else "review"

@@ -9,29 +9,13 @@ import numpy as np
 from qe_tf.calibration import correction, intervals, skipping
 from qe_tf.calibration.correction import Correction
 from qe_tf.calibration.intervals import ErrorLine
+from qe_tf.calibration.totals import JobErrors, Total
 from qe_tf.calibration.word_risks import WordRiskCorrection
-from qe_tf.core.prediction import Prediction
+from qe_tf.core.prediction import Prediction, SkipRule
 from qe_tf.core.schema import Schema
 from qe_tf.core.segments import Segments
 from qe_tf.core.state import Fitted
 from qe_tf.metrics import held_out
-
-
-@dataclasses.dataclass(frozen=True)
-class SkipRule:
-    """Segments are skipped up to a score.
-
-    Attributes:
-        threshold: The largest `schema.sign * score` to skip; minus infinity if there is none.
-        obstacle: Why there is none, as a phrase.
-    """
-
-    threshold: float = -math.inf
-    obstacle: str = ""
-
-    def admits(self, score: np.ndarray, schema: Schema) -> np.ndarray:
-        """A mask of the scores that are good enough to skip, whatever their warnings."""
-        return schema.sign * score <= self.threshold
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -104,6 +88,13 @@ class Calibrator(Fitted):
         size = _expected_error(prediction, self.error_line)
         return prediction.score + below * size, prediction.score + above * size
 
+    def total(self, prediction: Prediction, weights: np.ndarray) -> Total:
+        """The sum of the (corrected) scores, each times its weight, [segments]."""
+        residuals = (self.label - self.score) / self.expected_error
+        errors = JobErrors.fit(residuals, np.zeros(len(residuals)))
+        size = _expected_error(prediction, self.error_line)
+        return errors.total(weights * prediction.score, weights * size)
+
     def skip_rule(self, limit: float, risk: float, schema: Schema) -> SkipRule:
         """The rule under which at most `risk` of the skipped segments are worse than `limit`."""
         sign, needed = schema.sign, skipping.min_rows(risk)
@@ -111,17 +102,21 @@ class Calibrator(Fitted):
         score, label = sign * self.score[~self.warned], sign * self.label[~self.warned]
         if len(score) < needed:
             return SkipRule(
+                limit,
+                risk,
                 obstacle=f"this risk needs {needed} distinct held-out segments without a warning, "
-                f"and the model has {len(score)}"
+                f"and the model has {len(score)}",
             )
         if not self.beats_mean:
-            return SkipRule(obstacle="the model is no better than the training mean")
+            return SkipRule(limit, risk, obstacle="the model is no better than the training mean")
         threshold = skipping.threshold(score, label - sign * limit > 1e-9, risk)
         if threshold == -math.inf:
             return SkipRule(
-                obstacle="too many of the best-scored held-out segments passed the limit"
+                limit,
+                risk,
+                obstacle="too many of the best-scored held-out segments passed the limit",
             )
-        return SkipRule(threshold)
+        return SkipRule(limit, risk, threshold)
 
 
 def _expected_error(prediction: Prediction, error_line: ErrorLine | None) -> np.ndarray:

@@ -15,6 +15,13 @@ MIN_ROWS = 19
 _MIN_ERROR_SHARE = 0.4
 
 
+def tail(coverage: float) -> float:
+    """The share of labels that may lie beyond each end of an interval."""
+    if not 0 < coverage < 1:
+        raise SettingError(f"coverage is {coverage}; it must lie between 0 and 1, such as 0.9")
+    return (1 - coverage) / 2
+
+
 def margins(residuals: np.ndarray, coverage: float) -> tuple[float, float]:
     """How many expected errors to add to a score, for the interval's lower and upper end.
 
@@ -24,10 +31,8 @@ def margins(residuals: np.ndarray, coverage: float) -> tuple[float, float]:
         residuals: Each calibration row's label less its score, over its expected error, [rows].
         coverage: The share of labels that the intervals should hold.
     """
-    if not 0 < coverage < 1:
-        raise SettingError(f"coverage is {coverage}; it must lie between 0 and 1, such as 0.9")
     ordered = np.sort(residuals)
-    outside = math.floor((len(ordered) + 1) * (1 - coverage) / 2 + 1e-9)
+    outside = math.floor((len(ordered) + 1) * tail(coverage) + 1e-9)
     if not outside:
         return -math.inf, math.inf
     return min(ordered[outside - 1], 0), max(ordered[-outside], 0)

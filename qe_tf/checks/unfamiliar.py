@@ -22,6 +22,12 @@ _FALSE_ALARMS = 0.005
 _FREE_WORDS = 3
 _MIN_UNKNOWN_SHARE = 0.25
 _MIN_DISTANCE = 3.0
+# A file is judged on a sample of at most the second number of segments, if it has the first.
+_MIN_FILE_ROWS, _MAX_FILE_ROWS = 10, 1000
+# It is unlike the training data if this share of its segments is.
+_UNLIKE_SHARE = 1 / 3
+# Its sides are swapped if, on each, this many times as many words are unknown as when exchanged.
+_SWAPPED_RATIO = 1.25
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -98,6 +104,12 @@ class Vocabulary(Fitted):
             )
         return unusual
 
+    def unknown_share(self, corpus: Corpus) -> float:
+        """The share of all the corpus's words that are not among these."""
+        is_word = corpus.each(str.isalpha).astype(bool)
+        unknown = self.words[corpus.keys(str.lower)][:, 0] == 0
+        return float(np.sum(unknown & is_word) / max(is_word.sum(), 1))
+
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Unfamiliar(LearnedCheck):
@@ -128,6 +140,33 @@ class Unfamiliar(LearnedCheck):
         if self.mt and segments.mt is not None:
             unusual |= self.mt.is_unusual(Bitext.of(segments).mt)
         return Assessment.of(_FINDING, unusual)
+
+    def file_warning(self, segments: Segments) -> str:
+        """What is wrong with one file's segments as a whole, in a sentence or two; else ""."""
+        if len(segments) < _MIN_FILE_ROWS:
+            return ""
+        sample = segments.take(splits.sample(len(segments), _MAX_FILE_ROWS, seed=0))
+        if self._is_swapped(sample):
+            return (
+                "The source and the translation seem to be swapped: each is in the language that "
+                "the other had in training. Check the columns, or --src_column and --mt_column."
+            )
+        share = np.mean([*map(bool, self(sample))])
+        if share < _UNLIKE_SHARE:
+            return ""
+        return (
+            f"{share:.0%} of the segments are unlike the training data: is this another language "
+            "or subject? Do not rely on the scores, the intervals or the skip risk."
+        )
+
+    def _is_swapped(self, segments: Segments) -> bool:
+        if not (self.src and self.mt and segments.src and segments.mt):
+            return False
+        text = Bitext.of(segments)
+        return all(
+            own.unknown_share(side) > _SWAPPED_RATIO * other.unknown_share(side)
+            for side, own, other in ((text.src, self.src, self.mt), (text.mt, self.mt, self.src))
+        )
 
 
 def _opening(word: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -19,6 +20,23 @@ Column = np.ndarray | list[str]
 OUTPUT_COLUMNS = ("score", "lower", "upper", "warning", "decision", "deviation")
 
 
+@dataclasses.dataclass(frozen=True)
+class SkipRule:
+    """The terms on which segments were marked `skip`.
+
+    Attributes:
+        limit: The worst label that a skipped segment may have.
+        risk: The most that may be worse than that, as a share of the skipped segments.
+        threshold: The largest value that is skipped; minus infinity if there is none.
+        obstacle: Why nothing can be skipped, as a phrase; empty if there is a threshold.
+    """
+
+    limit: float
+    risk: float
+    threshold: float = -math.inf
+    obstacle: str = ""
+
+
 @dataclasses.dataclass(frozen=True, eq=False)
 class Prediction:
     """One row a segment, on the training labels' scale. What a model does not give is None.
@@ -33,6 +51,7 @@ class Prediction:
         word_risk: For each segment, the chance that each of its translation's tokens is edited.
         extra: Further columns by name, such as class probabilities.
         index: The index of the DataFrame that was scored, if one was.
+        skip_rule: The limit and risk behind `decision`, and why nothing is skipped if so.
     """
 
     score: np.ndarray
@@ -44,6 +63,7 @@ class Prediction:
     word_risk: list[np.ndarray] | None = None
     extra: dict[str, Column] = dataclasses.field(default_factory=dict)
     index: pd.Index | None = None
+    skip_rule: SkipRule | None = None
 
     def __len__(self) -> int:
         return len(self.score)
@@ -77,6 +97,6 @@ class Prediction:
                 return {key: join([value[key] for value in values]) for key in values[0]}
             if isinstance(values[0], list):
                 return [item for value in values for item in value]
-            return None if values[0] is None else np.concatenate(values)
+            return np.concatenate(values) if isinstance(values[0], np.ndarray) else values[0]
 
         return cls(**join([vars(part) for part in parts]))

@@ -26,7 +26,7 @@ class DecisionCount:
     def add(self, segments: Segments, prediction: Prediction) -> None:
         rule = self.estimator.skip_rule(segments, self.max_hter, self.risk)
         decision = np.array(prediction.decision)
-        good_enough = rule.admits(prediction.score, self.estimator.schema)
+        good_enough = self.estimator.schema.sign * prediction.score <= rule.threshold
         self.segments += len(segments)
         self.skipped += int(np.sum(decision == "skip"))
         self.locked += int(np.sum(decision == "locked"))
