@@ -11,17 +11,31 @@ if TYPE_CHECKING:
     from qe_tf.core.segments import Segments
     from qe_tf.data.catalogue import load_dataset
     from qe_tf.estimator import Estimator, load
+    from qe_tf.outputs.json_records import records
+    from qe_tf.outputs.summary import Summary
     from qe_tf.training import train
 
-__all__ = ["Estimator", "Prediction", "QEError", "Segments", "load", "load_dataset", "train"]
+__all__ = [
+    "Estimator",
+    "Prediction",
+    "QEError",
+    "Segments",
+    "Summary",
+    "load",
+    "load_dataset",
+    "records",
+    "train",
+]
 
 _HOMES = {
     "Estimator": "estimator",
     "Prediction": "core.prediction",
     "QEError": "core.errors",
     "Segments": "core.segments",
+    "Summary": "outputs.summary",
     "load": "estimator",
     "load_dataset": "data.catalogue",
+    "records": "outputs.json_records",
     "train": "training",
 }
 

@@ -17,7 +17,7 @@ TEXTS = ("src", "mt", "pe")
 LANGUAGES = ("src_language", "tgt_language")
 COLUMNS = (
     *TEXTS,
-    *("features", "labels", "ids", "groups", "locked", "src_tags", "mt_tags"),
+    *("features", "labels", "ids", "groups", "files", "locked", "src_tags", "mt_tags"),
     *LANGUAGES,
 )
 DESCRIPTIONS = {
@@ -58,6 +58,7 @@ class Segments:
         labels: What to predict, [rows].
         ids: The user's names for the rows.
         groups: The job or document of each row. Groups are held out whole.
+        files: The name of each row's file, within its job.
         locked: Whether each row is marked as not to be translated or edited.
         src_tags: Each source's inline tags, in order.
         mt_tags: Each translation's inline tags, in order.
@@ -76,6 +77,7 @@ class Segments:
     ids: Sequence[str] | None = None
     groups: Sequence[str] | None = None
     _: dataclasses.KW_ONLY
+    files: Sequence[str] | None = None
     locked: Sequence[bool] | None = None
     src_tags: Sequence[Sequence[InlineTag]] | None = None
     mt_tags: Sequence[Sequence[InlineTag]] | None = None

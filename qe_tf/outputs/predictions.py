@@ -1,5 +1,6 @@
 """Predictions as plain text: our own TSV, and WMT submissions."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
@@ -16,15 +17,21 @@ _BREAKS = re.compile(r"[\t\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
 
 def texts(column: Any) -> list[str]:
     if isinstance(column, np.ndarray):
-        return [f"{value:.6f}" for value in column.tolist()]
+        return ["" if math.isnan(value) else f"{value:.6f}" for value in column.tolist()]
     return list(column)
 
 
+def _numbers(column: np.ndarray) -> list[float | None]:
+    return [
+        None if math.isnan(value) else value for value in column.astype(float).round(6).tolist()
+    ]
+
+
 def rows(blocks: Blocks) -> Iterator[dict[str, Any]]:
-    """Each segment's output columns, by name."""
+    """Each segment's output columns, by name. An empty number is None."""
     for _, prediction in blocks:
         columns = {
-            name: column.round(6).tolist() if isinstance(column, np.ndarray) else column
+            name: _numbers(column) if isinstance(column, np.ndarray) else column
             for name, column in prediction.columns().items()
         }
         for values in zip(*columns.values(), strict=True):

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import regex
 
 # Scripts written without spaces, where a character stands in for a word.
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
-_LETTER = rf"[\w--{_UNSPACED}]"
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
+_LETTER = rf"[\w--{UNSPACED}]"
 _TOKEN = regex.compile(
     rf"{_LETTER}+(?:(?:-|(?<=\d)[.,](?=\d)){_LETTER}+)*|['’](?:s|t|d|m|re|ve|ll)\b|\S\p{{M}}*",
     regex.V1,
@@ -16,11 +16,11 @@ _DETACHED = regex.compile(r"\s[.,。，、](?:\s|$)|[(¿¡]\s")
 # Spacing that only a tokeniser leaves.
 _TOKENISED = regex.compile(
     rf"{_DETACHED.pattern}|\s[)\]”]|\s['’]s\b|(?:^|\s)(?:[\":?!]|\.\.+)(?:\s|$)"
-    rf"|{_UNSPACED} +{_UNSPACED}+ +{_UNSPACED}",
+    rf"|{UNSPACED} +{UNSPACED}+ +{UNSPACED}",
     regex.V1,
 )
 _ATTACHED = regex.compile(
-    rf"[\w)\]\"”'%][.!?:।؟][\"”')]?\s*$|\w[,;،]\s|\w[。，、！？]|^(?=\S+$).*?{_UNSPACED}{{2}}|{_UNSPACED}{{7}}",
+    rf"[\w)\]\"”'%][.!?:।؟][\"”')]?\s*$|\w[,;،]\s|\w[。，、！？]|^(?=\S+$).*?{UNSPACED}{{2}}|{UNSPACED}{{7}}",
     regex.V1,
 )
 
