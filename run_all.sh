@@ -35,7 +35,7 @@ set_up() {
   local index
   index=${PIP_INDEX_URL:-$("$venv/bin/python" -m pip config get global.index-url 2>/dev/null || true)}
   "$venv/bin/python" -m uv pip install --quiet --compile-bytecode ${index:+--default-index "$index"} \
-    --constraint "$root/requirements.txt" --editable "${root}[vectors,cluster,dev]"
+    --constraint "$root/requirements.txt" --editable "${root}[vectors,cluster,serve,dev]"
   echo "$wanted" >"$stamp"
 }
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from qe_tf.checks.glossary import Glossary
     from qe_tf.core.errors import QEError
     from qe_tf.core.prediction import Prediction
     from qe_tf.core.segments import Segments
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Estimator",
+    "Glossary",
     "Prediction",
     "QEError",
     "Segments",
@@ -29,6 +31,7 @@ __all__ = [
 
 _HOMES = {
     "Estimator": "estimator",
+    "Glossary": "checks.glossary",
     "Prediction": "core.prediction",
     "QEError": "core.errors",
     "Segments": "core.segments",

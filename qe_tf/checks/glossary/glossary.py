@@ -1,0 +1,96 @@
+"""A table of terms, and which of its columns apply to a segment."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+from qe_tf.checks.glossary import table
+from qe_tf.checks.glossary.direction import Direction
+from qe_tf.checks.glossary.table import Heading, Row
+from qe_tf.checks.protocol import Findings
+from qe_tf.checks.rules import languages
+from qe_tf.checks.rules.pair import Pair, pairs
+from qe_tf.core.errors import DataError
+from qe_tf.core.findings import Finding
+from qe_tf.core.segments import Segments
+from qe_tf.inputs.languages import includes
+
+
+class Glossary:
+    """A team's terms, each with its allowed translations. Threads may share it."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self._rows = rows
+        headings = dict.fromkeys(heading for row in rows for heading in row.cells)
+        self._sources = [heading for heading in headings if heading.side != "target"]
+        self._targets = [heading for heading in headings if heading.side != "source"]
+        if all(row.is_kept for row in rows):  # Names alone suit any languages.
+            self._sources, self._targets = [Heading("source", "")], [Heading("target", "")]
+        self._directions: dict[tuple[Heading, Heading], Direction] = {}
+
+    @classmethod
+    def read(cls, path: str | os.PathLike[str], *, sheet: str = "", encoding: str = "") -> Self:
+        """Opens a CSV, TSV, xlsx or JSON Lines table of terms.
+
+        Args:
+            path: Its columns are headed `source` and `target`, or by language.
+            sheet: The worksheet to read, if several hold terms.
+            encoding: The code page of a text file that is not Unicode.
+        """
+        return cls(table.read(Path(path), sheet, encoding))
+
+    def check(self, segments: Segments) -> Findings:
+        """For each segment, a finding for each of its source's terms that the translation lacks.
+
+        Raises DataError if the columns are headed by language, and a segment's are not among them.
+        """
+        return [self._check(pair) for pair in pairs(segments)]
+
+    def _check(self, pair: Pair) -> list[Finding]:
+        for headings in self._headings(pair):
+            if headings not in self._directions:
+                self._directions[headings] = Direction(self._rows, *headings)
+            if (findings := self._directions[headings].check(pair)) is not None:
+                return findings
+        return []
+
+    def _headings(self, pair: Pair) -> list[tuple[Heading, Heading]]:
+        """The source and target columns to try. Two languages may leave the direction open."""
+        sources = _in_language(self._sources, pair.src_language, "source")
+        targets = _in_language(self._targets, pair.tgt_language, "target")
+        if len(sources) > 1 and (locale := languages.identified(pair.src)):
+            sources = [h for h in sources if _primary(h.language) == locale.language] or sources
+        found = [(source, target) for source in sources for target in targets if source != target]
+        if len(found) > len({source for source, _ in found}):
+            raise DataError(
+                f"the glossary has translations into {_listing(targets)}; "
+                "choose one with --tgt_language"
+            )
+        return found
+
+
+def _in_language(headings: list[Heading], code: str, side: str) -> list[Heading]:
+    """The headings that suit a language best; all of them if it is not known."""
+    if not code:
+        return headings
+    tiers = (
+        [h for h in headings if includes(h.language, code) and includes(code, h.language)],
+        [h for h in headings if h.language and includes(h.language, code)],
+        [h for h in headings if _primary(h.language) == _primary(code)],
+        [h for h in headings if not h.language],
+    )
+    if not any(tiers):
+        raise DataError(f"the glossary has no {side} terms in {code}, only in {_listing(headings)}")
+    return next(filter(None, tiers))
+
+
+def _primary(code: str) -> str:
+    """The language without its script or region. Norwegian has two codes."""
+    locale = languages.given(code)
+    language = locale.language if locale else code
+    return "nb" if language == "no" else language
+
+
+def _listing(headings: list[Heading]) -> str:
+    return ", ".join(heading.language or "an unnamed language" for heading in headings)
