@@ -21,7 +21,7 @@ from qe_tf.data import downloads, splits
 _ZIP = "wmt-features/AfterPreprocessingTask1.zip"
 _SPLITS = ("train", "dev", "test")
 MLQE_PAIRS = ("en-de", "en-zh", "ro-en", "et-en", "ne-en", "si-en", "ru-en")
-_CRITICAL_ERROR_PAIRS = ("en-cs", "en-de", "en-ja", "en-zh")
+CRITICAL_ERROR_PAIRS = ("en-cs", "en-de", "en-ja", "en-zh")
 # The file of each of NTREX's translations, by its language's usual code.
 _NTREX_FILES = {
     **{"ar": "arb", "cs": "ces", "de": "deu", "es": "spa", "fi": "fin", "fr": "fra"},
@@ -29,6 +29,7 @@ _NTREX_FILES = {
     **{"nl": "nld", "pl": "pol", "pt": "por", "ru": "rus", "sv": "swe", "th": "tha"},
     **{"tr": "tur", "uk": "ukr", "vi": "vie", "zh": "zho-CN"},
 }
+NTREX_LANGUAGES = tuple(_NTREX_FILES)
 Paths = dict[str, Path]
 
 
@@ -253,7 +254,7 @@ DATASETS: dict[str, tuple[Callable[[Paths], Dataset], tuple[str, ...]]] = {
             functools.partial(_wmt21_critical, pair),
             (_critical_errors_stem(pair),),
         )
-        for pair in _CRITICAL_ERROR_PAIRS
+        for pair in CRITICAL_ERROR_PAIRS
     },
     **{
         f"ntrex-en-{language}": (functools.partial(_ntrex, language), _ntrex_files(language))

@@ -130,7 +130,7 @@ def states(
     """
     opened = _scope.get()  # Now, since the caller may read the result elsewhere.
     if opened is None:
-        return _in_chunks(items, compute)
+        return in_chunks(items, compute)
     keys = {item: fingerprints.of_value(item) for item in items}
     stores = opened.stores(fingerprints.of_value(model), list(keys.values()))
     turn = opened.turn(list(keys.values()))
@@ -146,12 +146,13 @@ def states(
                 found |= computed
         return [found[keys[item]] for item in chunk]
 
-    return _in_chunks(items, stored_or_computed)
+    return in_chunks(items, stored_or_computed)
 
 
-def _in_chunks(
+def in_chunks(
     items: Sequence[Item], compute: Callable[[list[Item]], Sequence[np.ndarray]]
 ) -> Iterator[np.ndarray]:
+    """As `states`, without the cache. A long run reports its progress."""
     reported_at, reported = time.monotonic(), 0
     for start in range(0, len(items), _CHUNK):
         if (seconds := time.monotonic() - reported_at) > _SECONDS_BETWEEN_REPORTS:

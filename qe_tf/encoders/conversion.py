@@ -22,14 +22,14 @@ def network(spec: EncoderSpec, checkpoint: Checkpoint, tokenizer: Tokenizer) -> 
     """The network that `spec` describes, converted from `checkpoint` if this is its first use."""
     # The 8-bit operators exist only for processors, and a GPU is fast without them.
     precision = "float32" if runtime.has_gpu() else spec.precision
-    key = fingerprints.of_value([VERSION, spec.checksum, spec.layer, precision])
+    key = fingerprints.of_value([VERSION, spec.checksum, *spec.layers, precision])
     folder = files.cache_folder() / "encoders" / key
     try:
         if not folder.exists():
             with filelock.FileLock(folder.with_suffix(".lock")):
                 if not folder.exists():  # Another process may have held the lock to convert it.
                     _log.info("Converting %s, once, into %s.", spec.name, folder)
-                    _convert(folder, checkpoint, tokenizer, spec.layer, precision)
+                    _convert(folder, checkpoint, tokenizer, spec.layers, precision)
     except OSError as error:
         raise QEError(
             f"could not write the converted encoder in {folder.parent} ({error.strerror}); "
@@ -39,7 +39,11 @@ def network(spec: EncoderSpec, checkpoint: Checkpoint, tokenizer: Tokenizer) -> 
 
 
 def _convert(
-    folder: Path, checkpoint: Checkpoint, tokenizer: Tokenizer, layers: int, precision: str
+    folder: Path,
+    checkpoint: Checkpoint,
+    tokenizer: Tokenizer,
+    layers: tuple[int, ...],
+    precision: str,
 ) -> None:
     """Writes the graph and its weights in `folder`, which appears whole or not at all."""
     from qe_tf.encoders import graph  # Slow to import, and needed only here.

@@ -60,6 +60,13 @@ class Encoder:
         items = [(_composed(src), _composed(mt)) for src, mt in pairs]
         return cache.states(["words", *self.spec.cache_key], items, self._word_states)
 
+    def side_states(self, texts: Sequence[str]) -> Iterator[np.ndarray]:
+        """For each text, read alone, [1 + its words, width]. These are never cached.
+
+        The first row is the state of the marker that opens the text, which stands for all of it.
+        """
+        return cache.in_chunks([*map(_composed, texts)], self._side_states)
+
     def text_states(self, texts: Sequence[str]) -> Iterator[np.ndarray]:
         """For each text, read alone, the mean of its subwords' states, [width]."""
         return cache.states(["texts", *self.spec.cache_key], texts, self._text_states)
@@ -82,6 +89,16 @@ class Encoder:
             by_word = map(_by_word, sides, (side.offsets for side in encodings[row]), pairs[row])
             found[row] = np.concatenate(list(by_word), dtype=np.float16)
         return [found[row] for row in range(len(pairs))]
+
+    def _side_states(self, texts: list[_Text]) -> list[np.ndarray]:
+        tokenizer, network = self._load()
+        encodings = [tokenizer.encode(text.text) for text in texts]
+        windows = [tokenizer.single_windows(text.ids, network.longest) for text in encodings]
+        found = {}
+        for row, (markers, subwords) in _states_by_text(network, windows, texts=2):
+            words = _by_word(subwords, encodings[row].offsets, texts[row])
+            found[row] = np.vstack([markers.mean(axis=0), words])
+        return [found[row] for row in range(len(texts))]
 
     def _text_states(self, texts: list[str]) -> list[np.ndarray]:
         tokenizer, network = self._load()

@@ -27,16 +27,16 @@ _LARGEST_INLINE_BYTES = 1024
 def write(
     path: Path,
     checkpoint: Checkpoint,
-    layers: int,
+    layers: tuple[int, ...],
     calibration: Mapping[str, np.ndarray] | None = None,
     expose_inputs: bool = False,
 ) -> None:
-    """Writes the graph of the first `layers` layers to `path`, and its weights beside it.
+    """Writes the graph to `path`, and its weights beside it.
 
     Args:
         path: The file to write.
         checkpoint: The weights.
-        layers: Where to cut.
+        layers: The layers whose states it gives, side by side. It is cut after the highest.
         calibration: Typical inputs to each dense layer, [tokens, inputs], by its name. With them
             the graph is in 8 bits, and without in single precision.
         expose_inputs: Whether the outputs are instead the dense layers' inputs, under their names.
@@ -78,12 +78,13 @@ class _Graph:
         opsets = [helper.make_opsetid(*opset) for opset in _OPSETS.items()]
         return helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)
 
-    def transformer(self, layers: int) -> str:
-        """The states after `layers` layers."""
+    def transformer(self, layers: tuple[int, ...]) -> str:
+        """The states after each of the `layers`, counted from 1, side by side."""
         x = self._reshape("embeddings", -1, self._width)
         if not self._architecture.causal:
             x = self._norm("embedding_norm", x)
-        for layer in range(layers):
+        after = {}
+        for layer in range(max(layers)):
             for block, norm in (
                 (self._attention, f"{layer}.attention_norm"),
                 (self._feed_forward, f"{layer}.output_norm"),
@@ -92,7 +93,8 @@ class _Graph:
                     x = self._node("Add", x, block(layer, self._norm(norm, x)))
                 else:
                     x = self._norm(norm, self._node("Add", x, block(layer, x)))
-        return x
+            after[layer + 1] = x
+        return self._node("Concat", *(after[layer] for layer in layers), axis=1)
 
     def _attention(self, layer: int, x: str) -> str:
         parts = ["query_key_value"] if self._architecture.causal else ["query", "key", "value"]

@@ -24,6 +24,7 @@ class EncoderSpec(Fitted):
         layer: Where it is cut, counted from 1.
         precision: The arithmetic of its dense layers, from `PRECISIONS`.
         format1_inputs: Whether it reads text as models saved in format 1 were trained to.
+        lower_layers: Layers whose states come before those of `layer`, side by side.
     """
 
     name: str
@@ -32,6 +33,7 @@ class EncoderSpec(Fitted):
     layer: int
     precision: str
     format1_inputs: bool = False
+    lower_layers: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         if self.precision not in PRECISIONS:
@@ -59,6 +61,11 @@ class EncoderSpec(Fitted):
         return dataclasses.replace(cls.resolve(name, layer, "float32"), format1_inputs=True)
 
     @property
+    def layers(self) -> tuple[int, ...]:
+        """Every layer whose states it gives."""
+        return (*self.lower_layers, self.layer)
+
+    @property
     def cache_key(self) -> list[object]:
         """All that its states depend on, which is not where its files lie."""
-        return [VERSION, self.checksum, self.layer, self.precision, self.format1_inputs]
+        return [VERSION, self.checksum, *self.layers, self.precision, self.format1_inputs]

@@ -90,6 +90,18 @@ class Tokenizer:
             windows.append(Window(start + end, segments, spans))
         return windows
 
+    def single_windows(self, ids: Sequence[int], longest: int) -> list[Window]:
+        """One text's subwords as inputs. Their spans are the opening marker and the subwords."""
+        before, _, after = self._markers
+        count = max(math.ceil(len(ids) / (longest - len(before + after))), 1)
+        windows = []
+        for index in range(count):
+            piece = ids[len(ids) * index // count : len(ids) * (index + 1) // count]
+            whole = [*before, *piece, *after]
+            spans = slice(0, 1), slice(len(before), len(before) + len(piece))
+            windows.append(Window(whole, [0] * len(whole), spans))
+        return windows
+
 
 def _keep_markers_as_text(tokenizer: tokenizers.Tokenizer) -> None:
     tokenizer.encode_special_tokens = True

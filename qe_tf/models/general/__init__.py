@@ -1,0 +1,1 @@
+"""`general`: the ready-made model, a small network on LaBSE's states."""

@@ -1,0 +1,1 @@
+"""Rebuilds the ready-made model's weights from openly licensed data."""
