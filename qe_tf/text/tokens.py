@@ -63,3 +63,8 @@ def pair_words(first: str, second: str) -> tuple[list[str], list[str]]:
     tokenised = any(map(_TOKENISED.search, pair)) and not any(map(looks_raw, pair))
     split = str.split if tokenised else tokenise
     return split(pair[0]), split(pair[1])
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether the text begins in a script that is written without spaces."""
+    return bool(regex.match(UNSPACED, text))

@@ -41,7 +41,9 @@ class Projection(Fitted):
         """The projection that keeps most of these texts' variance."""
         spec = EncoderSpec.resolve(ENCODER, _SENTENCE_LAYER)
         spec = dataclasses.replace(spec, lower_layers=WORD_LAYERS)
-        by_layer = [s.reshape(len(s), len(spec.layers), -1) for s in Encoder(spec).side_states(texts)]
+        by_layer = [
+            s.reshape(len(s), len(spec.layers), -1) for s in Encoder(spec).side_states(texts)
+        ]
         sentences = np.array([states[0, -1] for states in by_layer])
         words = np.concatenate([states[1:, :-1] for states in by_layer]).swapaxes(0, 1)
         kept = words.shape[2] // len(WORD_LAYERS)

@@ -14,12 +14,13 @@ from qe_tf.models.stack.edit_memory import EditMemory
 from qe_tf.models.stack.neural_tagger import NeuralTagger
 from qe_tf.models.stack.ngram_ridge import NgramRidges
 from qe_tf.models.stack.source_memory import SourceMemory
-from qe_tf.models.stack.tagger_network import InputScales, Layer, TaggerNetwork
+from qe_tf.models.stack.tagger_network import InputScales, TaggerNetwork
 from qe_tf.models.stack.text_features import TextFeatures
 from qe_tf.models.stack.text_stack import TextStack
 from qe_tf.models.stack.transfer_stack import TransferStack
 from qe_tf.models.stack.tree_tagger import TreeTagger
 from qe_tf.models.stack.trees import Trees
+from qe_tf.models.word_networks import Layer
 from qe_tf.text.hashed_counts import HashedCounts
 
 # Format 1 knew its encoder by the states for this pair, allowing this mean relative difference.

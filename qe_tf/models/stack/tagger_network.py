@@ -1,19 +1,14 @@
 """The neural tagger's network: one forward pass, in NumPy to predict and in TensorFlow to train."""
 
 import dataclasses
-from collections.abc import Callable
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import expit
 
 from qe_tf.core.state import Fitted
-from qe_tf.models.networks import dense
 from qe_tf.models.stack.encoded_text import SIMILARITIES, EncodedText, Pairing
+from qe_tf.models.word_networks import NUMPY, Layer, Operations, Tensor
 from qe_tf.text.corpus import Corpus, ranges
-
-# A NumPy array or a TensorFlow tensor.
-Tensor = Any
 
 WIDTH = 128
 # How far to each side the first and the second convolution look.
@@ -26,42 +21,6 @@ _MAX_DEVIATIONS = 5
 # The inputs' scales are measured on about this many words, and this is added to each spread.
 _SCALE_WORDS = 20_000
 _MIN_DEVIATION = 0.01
-
-
-class Operations(NamedTuple):
-    """What the forward pass asks of NumPy or TensorFlow.
-
-    Attributes:
-        to_float32: Converts half precision.
-        clip: Keeps values between two bounds.
-        join: Sets matrices side by side.
-        relu: The activation.
-        tanh: Likewise.
-        sigmoid: Likewise.
-        take: The rows of a matrix at some positions, where one past the end gives zeros.
-        dropout: Drops values in training. Its second argument numbers the place in the network.
-    """
-
-    to_float32: Callable[[Tensor], Tensor]
-    clip: Callable[[Tensor, float, float], Tensor]
-    join: Callable[[list[Tensor]], Tensor]
-    relu: Callable[[Tensor], Tensor]
-    tanh: Callable[[Tensor], Tensor]
-    sigmoid: Callable[[Tensor], Tensor]
-    take: Callable[[Tensor, Tensor], Tensor]
-    dropout: Callable[[Tensor, int], Tensor]
-
-
-NUMPY = Operations(
-    to_float32=lambda values: values.astype(np.float32),
-    clip=np.clip,
-    join=np.hstack,
-    relu=lambda values: np.maximum(values, 0),
-    tanh=np.tanh,
-    sigmoid=expit,
-    take=lambda values, rows: np.pad(values, [(0, 1), (0, 0)])[rows],
-    dropout=lambda values, _: values,
-)
 
 
 class Side(NamedTuple):
@@ -176,17 +135,6 @@ def _centre_and_scale(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
-class Layer(Fitted):
-    """A dense layer: a kernel [inputs, outputs] and a bias [outputs]."""
-
-    kernel: np.ndarray
-    bias: np.ndarray
-
-    def __call__(self, values: Tensor) -> Tensor:
-        return values @ self.kernel + self.bias
-
-
-@dataclasses.dataclass(frozen=True, eq=False)
 class TaggerNetwork(Fitted):
     """Tags the translated words from both sides' states, and scores the segment.
 
@@ -215,7 +163,7 @@ class TaggerNetwork(Fitted):
         """An untrained network."""
 
         def layer(inputs: int, outputs: int = WIDTH) -> Layer:
-            return Layer(dense.glorot(inputs, outputs, rng), np.zeros(outputs, np.float32))
+            return Layer.initial(inputs, outputs, rng)
 
         compared = 3 * WIDTH + len(SIMILARITIES)
         return cls(

@@ -1,8 +1,7 @@
 """Trains one of the neural tagger's networks, in TensorFlow, reading a batch at a time."""
 
 import dataclasses
-from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,12 +12,9 @@ from qe_tf.models.stack.encoded_text import EncodedText
 from qe_tf.models.stack.tagger_network import (
     Batch,
     InputScales,
-    Operations,
     TaggerNetwork,
-    Tensor,
 )
-
-Nested = TypeVar("Nested")
+from qe_tf.models.word_networks import Tensor, in_graph, tensorflow_operations
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -93,7 +89,7 @@ def train_network(
         return batch, _Targets(np.nan_to_num(own_edits), weights, scores[own])
 
     def loss(positions: Tensor, step_seed: Tensor) -> Tensor:
-        batch, targets = _in_graph(read, positions)
+        batch, targets = in_graph(read, positions)
         ops = tensorflow_operations(lambda values, place: dropout(values, step_seed, place))
         log_odds, score = network.forward(scales(batch, ops), ops)
         word_losses = tf.nn.sigmoid_cross_entropy_with_logits(targets.edited, log_odds)
@@ -109,29 +105,3 @@ def train_network(
     )
     training_loop.minimise(loss, list(variables.values()), len(rows), schedule)
     return TaggerNetwork.from_state({name: value.numpy() for name, value in variables.items()})
-
-
-def _in_graph(read: Callable[[np.ndarray], Nested], positions: Tensor) -> Nested:
-    """`read(positions)`, which gives nested tuples of arrays, as a step of a TensorFlow graph."""
-    example = read(np.zeros(1, np.int32))
-    arrays = tf.nest.flatten(example)
-    tensors = tf.numpy_function(
-        lambda own: tf.nest.flatten(read(own)), [positions], [array.dtype for array in arrays]
-    )
-    for tensor, array in zip(tensors, arrays, strict=True):
-        tensor.set_shape([None] * array.ndim)
-    return tf.nest.pack_sequence_as(example, tensors)
-
-
-def tensorflow_operations(dropout: Callable[[Tensor, int], Tensor]) -> Operations:
-    """What the forward pass needs to run in TensorFlow."""
-    return Operations(
-        to_float32=lambda values: tf.cast(values, tf.float32),
-        clip=tf.clip_by_value,
-        join=lambda parts: tf.concat(parts, axis=1),
-        relu=tf.nn.relu,
-        tanh=tf.tanh,
-        sigmoid=tf.sigmoid,
-        take=lambda values, rows: tf.gather(tf.pad(values, [(0, 1), (0, 0)]), rows),
-        dropout=dropout,
-    )

@@ -17,8 +17,7 @@ from qe_tf.core.errors import QEError
 from qe_tf.core.state import unpack
 from qe_tf.data import synthetic
 from qe_tf.metrics import sentence, words
-from qe_tf.models import Stack
-from qe_tf.models.stack import tagger_training
+from qe_tf.models import Stack, word_networks
 from qe_tf.models.stack.encoded_text import encoded_blocks
 from qe_tf.models.stack.tagger_network import Batch, InputScales, TaggerNetwork
 from qe_tf.text import hter, tokens, word_tags
@@ -114,7 +113,7 @@ def test_numpy_and_tensorflow_run_the_same_network():
     columns = rng.normal(size=(7, 3)).astype(np.float32)
     scales, network = InputScales.fit(encoded, columns), TaggerNetwork.initial(8, 3, rng)
     batch = Batch.of(encoded, columns, rows)
-    ops = tagger_training.tensorflow_operations(lambda values, _: values)
+    ops = word_networks.tensorflow_operations(lambda values, _: values)
     expected = network.forward(scales(batch, ops), ops)
     for ours, theirs in zip(network.forward(scales(batch)), expected, strict=True):
         np.testing.assert_allclose(ours, theirs, atol=1e-5)
