@@ -68,7 +68,7 @@ class Writer:
             elif self.format == "html":
                 from qe_tf.outputs import review  # It imports Jinja.
 
-                out.write(review.page(blocks, estimator, self.coverage))
+                review.write(blocks, out, estimator, self.coverage)
             elif self.format in ("wmt20", "wmt21"):
                 if self.format == "wmt21":
                     size = sum(file.stat().st_size for file in model_dir.iterdir())

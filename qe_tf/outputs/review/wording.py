@@ -1,0 +1,64 @@
+"""What the review page says of its scores, decisions and warnings."""
+
+from qe_tf.core import labels
+from qe_tf.core.prediction import SkipRule
+from qe_tf.core.schema import Schema
+from qe_tf.estimator import Estimator
+
+DECISIONS = {
+    "review": "An editor should read it.",
+    "skip": "It may go unedited, at the risk above.",
+    "locked": "The file locks it, so it is not scored or checked.",
+}
+# The summary's counts, by the ending of their keys.
+PARTS = {
+    "_to_review": "To review",
+    "_to_skip": "To skip",
+    "_warned": "With a warning",
+    "_locked": "Locked",
+}
+WARNINGS = {
+    "empty": "The translation is blank, or has no words.",
+    "glossary": "A term is not translated as the glossary asks.",
+    "meaning": "The translation may say something other than the source.",
+    "numbers": "A number, sign, unit or currency is lost, added or changed.",
+    "placeholders": "A variable or an address is lost, added or changed.",
+    "repeated": "The translation repeats itself.",
+    "tags": "A tag is lost, added, changed or out of order.",
+    "truncated": "The translation seems to stop short.",
+    "unfamiliar": "It is unlike the training data, so its score is less certain.",
+    "unrelated": "It seems to translate another sentence.",
+    "untranslated": "Text is left in the source language.",
+}
+
+
+def score(estimator: Estimator) -> str:
+    """What a score is, and which end is the good one."""
+    schema = estimator.schema
+    good_end = f"{'Higher' if schema.higher_is_better else 'Lower'} is better."
+    if not estimator.calibrators:
+        return f"It only ranks segments, and does not measure editing. {good_end}"
+    if labels.is_hter(schema.label_name):
+        return "The expected edits per word (HTER), from 0 for none to 1 for a rewrite."
+    low, high = schema.label_range
+    return (
+        f"An estimate of {_label(schema)}, which ran from {low:,.4g} to {high:,.4g} in training. "
+        f"{good_end}"
+    )
+
+
+def skipping(rule: SkipRule, schema: Schema) -> str:
+    """What the limit and the risk promise or, if nothing can be skipped, why."""
+    if rule.obstacle:
+        return f"No segment can be skipped safely: {rule.obstacle}."
+    side = "below" if schema.higher_is_better else "above"
+    return (
+        f"Of the segments marked skip, at most {100 * rule.risk:g}% are expected to have "
+        f"{_label(schema)} {side} {rule.limit:g}. One with a warning is never skipped."
+    )
+
+
+def _label(schema: Schema) -> str:
+    if labels.is_hter(schema.label_name):
+        return "HTER"
+    return f"“{schema.label_name}”" if schema.label_name else "a label"
