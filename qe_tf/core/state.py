@@ -16,7 +16,7 @@ class Fitted:
     """The base of a fitted part: a frozen dataclass whose fields are all that it learned.
 
     A subclass adds a class method `fit(...) -> Self`. Its fields may be arrays, numbers, strings,
-    tuples of strings, other fitted parts, tuples of those, or None.
+    tuples of strings or numbers, other fitted parts, tuples of those, or None.
     """
 
     def state(self) -> Arrays:
@@ -64,7 +64,7 @@ def _encoded(name: str, value: Any) -> Arrays:
         return {}
     if isinstance(value, Fitted):
         return prefixed(name, value.state())
-    if isinstance(value, tuple) and all(isinstance(part, Fitted) for part in value):
+    if isinstance(value, tuple) and value and all(isinstance(part, Fitted) for part in value):
         parts = (_encoded(f"{name}/{index}", part) for index, part in enumerate(value))
         return {key: array for arrays in parts for key, array in arrays.items()}
     return {name: pack(value) if isinstance(value, str | tuple) else np.asarray(value)}
