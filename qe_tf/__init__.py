@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from qe_tf.core.segments import Segments
     from qe_tf.data.catalogue import load_dataset
     from qe_tf.estimator import Estimator, load
+    from qe_tf.inputs.jobs import read
     from qe_tf.outputs.json_records import records
     from qe_tf.outputs.summary import Summary
     from qe_tf.training import train
@@ -25,6 +26,7 @@ __all__ = [
     "Summary",
     "load",
     "load_dataset",
+    "read",
     "records",
     "train",
 ]
@@ -38,6 +40,7 @@ _HOMES = {
     "Summary": "outputs.summary",
     "load": "estimator",
     "load_dataset": "data.catalogue",
+    "read": "inputs.jobs",
     "records": "outputs.json_records",
     "train": "training",
 }

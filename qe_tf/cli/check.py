@@ -1,19 +1,17 @@
 """`check`: the rule checks alone, with no model."""
 
 import collections
-import dataclasses
 import logging
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from qe_tf.checks import rules
 from qe_tf.checks.protocol import Findings
-from qe_tf.cli import file_flags, output
+from qe_tf.cli import file_flags, glossary_flags, output
 from qe_tf.cli.flags import Flags
 from qe_tf.core.errors import DataError, SettingError
 from qe_tf.core.findings import warning_text
 from qe_tf.core.segments import Segments
-from qe_tf.inputs import reading
+from qe_tf.inputs.jobs import Job
 from qe_tf.outputs import findings
 
 _log = logging.getLogger(__name__)
@@ -21,30 +19,32 @@ _log = logging.getLogger(__name__)
 
 def main(arguments: Sequence[str]) -> None:
     flags = Flags()
-    flags.add_files(file_flags.SCORING)
+    flags.add_job("input")
+    flags.add_files(name for name in file_flags.SCORING if name not in flags)
+    glossary_flags.add(flags)
     flags.add("out", "", "The tab-separated file to write.")
     flags.parse(arguments)
-    files = dataclasses.replace(flags.files(), use=("src", "mt"))
-    if not (files.input or files.mt):
+    if not (flags.input or flags.mt):
         raise SettingError("give --input, or --src and --mt")
-    if Path(flags.out).suffix.lower() == ".csv":
-        raise SettingError(f"check writes tab-separated text; end --out={flags.out} with .tsv")
     warnings: collections.Counter[str] = collections.Counter()
-    with output.text(flags.out, files.paths) as out:
-        findings.write_tsv(_blocks(files, warnings), out)
+    with flags.job() as job, output.text(flags.out, job.paths) as out:
+        findings.write_tsv(_blocks(job, flags, warnings), out)
     _log.info("%s", _summary(warnings))
 
 
 def _blocks(
-    files: reading.Files, warnings: collections.Counter[str]
+    job: Job, flags: Flags, warnings: collections.Counter[str]
 ) -> Iterator[tuple[Segments, Findings]]:
     """Checks the files, and counts the segments by their `warning`."""
-    for segments in reading.stream(files):
+    glossary = glossary_flags.read(flags)
+    for segments in job.stream(use=("src", "mt")):
         if segments.src is None:
-            raise DataError("check compares translations with sources; give --src or --src_column")
-        found = rules.check(segments)
+            raise DataError(
+                f"{segments.first_file} has no source to check against; give --src or --src_column"
+            )
+        found = rules.check(segments, glossary)
         warnings.update(map(warning_text, found))
-        yield segments, found
+        yield segments if job.is_several else segments.replace(files=None), found
 
 
 def _summary(warnings: collections.Counter[str]) -> str:

@@ -1,8 +1,12 @@
 """The flags that name the user's files and say how to read them."""
 
+JOB_HELP = (
+    "CSV, TSV, xlsx, JSON Lines, XLIFF or TMX: a file, several (a,b), a folder, or - for standard "
+    "input."
+)
 FILE_FLAGS = {
     "input": "A CSV, TSV, xlsx, JSON Lines, XLIFF or TMX file of segments.",
-    "pre_edit": "The same export from before editing, if --input holds only final translations.",
+    "pre_edit": "The same file or folder from before editing, if --input lacks the MT.",
     "src": "Source text, one segment a line.",
     "mt": "Machine translations, one a line.",
     "pe": "Their post-edits, one a line.",

@@ -1,6 +1,7 @@
 """Each command's own set of absl flags, with its help."""
 
 import collections
+import contextlib
 import sys
 import textwrap
 from collections.abc import Iterable, Sequence
@@ -8,9 +9,10 @@ from typing import Any
 
 from absl import flags
 
-from qe_tf.cli.file_flags import FILE_FLAGS, LAYOUT_FLAGS
+from qe_tf.cli.file_flags import FILE_FLAGS, JOB_HELP, LAYOUT_FLAGS
 from qe_tf.cli.main import COMMANDS
 from qe_tf.core.errors import SettingError
+from qe_tf.inputs import jobs
 from qe_tf.inputs.reading import Files
 
 DEFINERS: dict[type, Any] = {
@@ -22,7 +24,10 @@ DEFINERS: dict[type, Any] = {
 }
 # These apply to parallel text too. The other layout flags describe a table or an export.
 _TEXT_LAYOUT = ("encoding", "src_language", "tgt_language", "target_language")
-_OTHER_FILE_FLAGS = ("gold", "corpus_src", "corpus_tgt", "model_dir", "test_dataset", "out")
+_OTHER_FILE_FLAGS = (
+    *("gold", "glossary", "corpus_src", "corpus_tgt"),
+    *("model_dir", "test_dataset", "out"),
+)
 
 
 class Flags:
@@ -32,6 +37,7 @@ class Flags:
         self._values = flags.FlagValues()
         self._sections: dict[str, list[str]] = collections.defaultdict(list)
         self._heading = ""
+        self._jobs: set[str] = set()
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._values, name)
@@ -59,6 +65,13 @@ class Flags:
         for name in names:
             self.add(name, "", (FILE_FLAGS | LAYOUT_FLAGS)[name])
 
+    def add_job(self, name: str, text: str = JOB_HELP) -> None:
+        """`input` or `dev_input`, as a flag that takes several files, folders or `-`."""
+        flags.DEFINE_multi_string(name, [], text, flag_values=self._values)
+        self._values[name].help = text
+        self._sections[self._heading].append(name)
+        self._jobs.add(name)
+
     def add_seed(self, text: str = "Fixes every random choice.") -> None:
         self.add("seed", 0, text, lower_bound=0, upper_bound=2**30)
 
@@ -72,7 +85,16 @@ class Flags:
         has_table = not prefix or getattr(self, f"{prefix}input")
         names = {name: prefix + name for name in FILE_FLAGS}
         names |= {name: name for name in (LAYOUT_FLAGS if has_table else _TEXT_LAYOUT)}
-        return Files(**{name: getattr(self, flag) for name, flag in names.items() if flag in self})
+        single = {name: flag for name, flag in names.items() if flag not in self._jobs}
+        return Files(**{name: getattr(self, flag) for name, flag in single.items() if flag in self})
+
+    def job(self, prefix: str = "") -> contextlib.AbstractContextManager[jobs.Job]:
+        """The job that the flags name, to be used in a `with` block; `prefix` as for `files`."""
+        own = f"{prefix}input"
+        others = [*self.given(["glossary"]).values()]
+        others += [value for name in self._jobs - {own} for value in getattr(self, name)]
+        # The training files do not take a dev set's files from it.
+        return jobs.opened(getattr(self, own), self.files(prefix), [] if prefix else others)
 
     def parse(self, arguments: Sequence[str]) -> None:
         """Reads the arguments, the first of which is the command. `--help` prints and exits."""
@@ -80,6 +102,7 @@ class Flags:
         if {"--help", "-h"} & set(arguments):
             print(self._help(command))
             sys.exit(0)
+        arguments, job_paths = self._without_jobs(arguments)
         self._refuse_repeats(arguments)
         try:
             rest = self._values(list(arguments))[1:]
@@ -87,6 +110,25 @@ class Flags:
             raise SettingError(f"{error}; see `qe-tf {command} --help`") from error
         if rest:
             raise SettingError(f"unexpected argument {rest[0]!r}; flags are written --name=value")
+        for name, paths in job_paths.items():  # These replace a flagfile's, as other flags do.
+            self._values[name].unparse()
+            self._values[name].parse([*filter(None, paths)])
+
+    def _without_jobs(self, arguments: Sequence[str]) -> tuple[list[str], dict[str, list[str]]]:
+        """Takes out `--input=a`, and `--input a b` as a shell's wildcard gives it."""
+        rest, paths, taking = [], collections.defaultdict(list), ""
+        for word in arguments:
+            name, equals, value = word.lstrip("-").partition("=")
+            is_flag = word.startswith("-") and word != jobs.STANDARD_INPUT
+            if is_flag and name in self._jobs:
+                paths[name].append(value)
+                taking = "" if equals else name
+            elif taking and not is_flag:
+                paths[taking].append(word)
+            else:
+                rest.append(word)
+                taking = ""
+        return rest, paths
 
     def _refuse_repeats(self, arguments: Sequence[str]) -> None:
         """absl keeps a flag's last value, which would drop a file without a word."""

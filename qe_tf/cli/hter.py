@@ -19,6 +19,6 @@ def main(arguments: Sequence[str]) -> None:
     files = flags.files()
     if not (files.input or (files.mt and files.pe)):
         raise SettingError("give --mt and --pe, or --input")
-    with output.text(flags.out, files.paths) as out:
+    with output.text(flags.out, files.paths, one_column=True) as out:
         for rates in post_edits.hter_blocks(files):
             out.writelines("\n" if math.isnan(rate) else f"{rate:.6f}\n" for rate in rates.tolist())

@@ -34,9 +34,18 @@ def draft(out: str, inputs: Sequence[Path]) -> Iterator[Path]:
 
 
 @contextlib.contextmanager
-def text(out: str, inputs: Sequence[Path], is_plain: bool = True) -> Iterator[TextIO]:
-    """As `draft`, opened for UTF-8 text. Plain text is refused a name such as `x.xlsx`."""
-    if is_plain:
-        destination.check_plain(Path(out).suffix)
-    with draft(out, inputs) as path, path.open("w", encoding="utf-8", newline="\n") as file:
+def text(
+    out: str, inputs: Sequence[Path], is_plain: bool = True, *, one_column: bool = False
+) -> Iterator[TextIO]:
+    """As `draft`, opened for UTF-8 text.
+
+    Plain text is refused a name such as `x.xlsx`, and `x.csv` too unless it is `one_column`.
+    """
+    suffix = Path(out).suffix.lower()
+    if is_plain and not (one_column and suffix == ".csv"):
+        destination.check_plain(suffix)
+    with (
+        draft(out, inputs) as path,
+        path.open("w", encoding="utf-8", errors="replace", newline="\n") as file,
+    ):
         yield file

@@ -1,8 +1,7 @@
 """`predict`: score segments with a saved model, a block at a time."""
 
-import dataclasses
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from qe_tf.cli import file_flags, output, setting_flags
@@ -13,8 +12,9 @@ from qe_tf.core.prediction import Prediction
 from qe_tf.core.segments import Segments
 from qe_tf.data.selection import catalogue_split
 from qe_tf.estimator import Estimator, load
-from qe_tf.inputs import reading
+from qe_tf.inputs.jobs import Job
 from qe_tf.outputs import formats
+from qe_tf.outputs.copies import folder
 from qe_tf.outputs.decisions import DecisionCount
 
 _log = logging.getLogger(__name__)
@@ -23,35 +23,55 @@ _log = logging.getLogger(__name__)
 def main(arguments: Sequence[str]) -> None:
     flags = _flags()
     flags.parse(arguments)
-    files = flags.files()
-    if not flags.model_dir or bool(files.paths) == bool(flags.dataset):
-        raise SettingError("give --model_dir, and --input, --src and --mt, --features or --dataset")
     if flags.given(["risk"]) and flags.max_hter is None:
         raise SettingError("--risk applies to the decision; give --max_hter too")
-    suffix = Path(flags.out).suffix.lower()
+    with flags.job() as job:
+        if not flags.model_dir or bool(job.files) == bool(flags.dataset):
+            raise SettingError(
+                "give --model_dir, and --input, --src and --mt, --features or --dataset"
+            )
+        (_write_copies if folder.is_meant(flags.out, flags.format, job) else _write)(job, flags)
+
+
+def _write_copies(job: Job, flags: Flags) -> None:
+    folder.check(Path(flags.out), job)
+    folder.write(_scored(_estimator(flags), job, flags), job, Path(flags.out))
+
+
+def _write(job: Job, flags: Flags) -> None:
+    out = Path(flags.out)
     writer = formats.Writer(
-        flags.format, suffix, files, flags.coverage, flags.method, flags.language_pair
+        flags.format, out.suffix.lower(), job, flags.coverage, flags.method, flags.language_pair
     )
+    if writer.format == "copy" and job.takes_from(out):
+        raise SettingError(
+            f"{out} would be taken for a file of the job next time; put it elsewhere"
+        )
+    with output.draft(flags.out, job.paths) as path:
+        estimator = _estimator(flags)
+        writer.write(_scored(estimator, job, flags), estimator, Path(flags.model_dir), path)
+
+
+def _estimator(flags: Flags) -> Estimator:
     if not setting_flags.outside_models([flags.model]):  # Those may need all of LightGBM.
         backend.import_lightgbm_alone()
-    with output.draft(flags.out, files.paths) as path:
-        estimator = load(flags.model_dir, flags.model or None, **flags.given(["encoder"]))
-        estimator = estimator.with_direction(flags.higher_is_better)
-        writer.write(_scored(estimator, flags), estimator, Path(flags.model_dir), path)
+    estimator = load(flags.model_dir, flags.model or None, **flags.given(["encoder"]))
+    return estimator.with_direction(flags.higher_is_better)
 
 
 def _flags() -> Flags:
     flags = Flags()
     flags.add("model_dir", "", "The folder that `train --out` wrote.")
-    flags.add_files(["input"])
-    flags.add("out", "", "The file to write. Its extension chooses the format.")
+    flags.add_job("input")
+    flags.add("out", "", "A file, whose extension chooses the format, or a folder for copies.")
     flags.add("max_hter", None, "Add a decision: the worst label that may be skipped.", float)
     flags.add("risk", 0.05, "The most that may be worse, as a share of skipped segments.")
     flags.add("coverage", 0.9, "The share of labels that intervals should hold.")
     flags.add_choice(
         "format",
         formats.FORMATS,
-        "`copy` is --input with new columns or notes; `html` the review page; `wmt` a submission.",
+        "`copy` is --input with new columns or notes; `html` the review page; `summary` the words, "
+        "work and warnings by file, as JSON; `jsonl` adds suspect words; `wmt` is a submission.",
     )
     flags.section("Other inputs, and how to read them")
     flags.add_files(name for name in (*file_flags.SCORING, "features") if name not in flags)
@@ -67,18 +87,21 @@ def _flags() -> Flags:
     return flags
 
 
-def _scored(estimator: Estimator, flags: Flags) -> Iterator[tuple[Segments, Prediction]]:
-    files = dataclasses.replace(flags.files(), use=estimator.readable_inputs)
+def _scored(estimator: Estimator, job: Job, flags: Flags) -> Iterator[tuple[Segments, Prediction]]:
     count = None if flags.max_hter is None else DecisionCount(estimator, flags.max_hter, flags.risk)
-    blocks = (
-        [catalogue_split(flags.dataset, flags.split)] if flags.dataset else reading.stream(files)
-    )
+    blocks: Iterable[Segments] = job.stream(estimator.readable_inputs)
+    if flags.dataset:
+        split = catalogue_split(flags.dataset, flags.split)
+        blocks = [split.replace(files=[flags.dataset] * len(split))]
+    last_file = None
     for segments in blocks:
         try:
             prediction = estimator.predict(segments, flags.coverage, flags.max_hter, flags.risk)
         except DataError as error:
-            names = flags.dataset or ", ".join(map(str, files.paths))
-            raise DataError(f"scoring {names}: {error}") from error
+            raise DataError(f"scoring {segments.first_file}: {error}") from error
+        if segments.first_file != last_file and (warning := estimator.file_warning(segments)):
+            _log.warning("%s: %s", segments.first_file, warning)
+        last_file = segments.first_file
         if count:
             count.add(segments, prediction)
         yield segments, prediction

@@ -1,6 +1,5 @@
 """`train`: on the user's files, on catalogue data sets, or as one cell of a table."""
 
-import dataclasses
 import logging
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,10 +10,10 @@ from qe_tf.cli import corpus_flags, running, setting_flags
 from qe_tf.cli.file_flags import FILE_FLAGS, LAYOUT_FLAGS
 from qe_tf.cli.flags import Flags, peek
 from qe_tf.core.errors import SettingError
+from qe_tf.core.segments import Segments
 from qe_tf.data import catalogue
 from qe_tf.data.selection import TrainingData
 from qe_tf.encoders import cache
-from qe_tf.inputs import reading
 from qe_tf.models import DEFAULT_MODEL, MODELS
 from qe_tf.outputs import training_report
 from qe_tf.recipe import Recipe
@@ -51,10 +50,10 @@ def main(arguments: Sequence[str]) -> None:
 
 def _add_data_flags(flags: Flags) -> None:
     flags.section("Your post-edits")
-    flags.add_files(["input"])
+    flags.add_job("input")
     flags.add("out", "", "The folder to save the model in: new, empty or an earlier model's.")
     flags.add_files(["group_column", "pre_edit"])
-    flags.add("dev_input", "", "Segments to calibrate on, such as your latest jobs.")
+    flags.add_job("dev_input", "Segments to calibrate on, such as your latest jobs.")
     flags.add("higher_is_better", None, "Which end of your own labels is the good one.", bool)
     flags.section("Columns, languages and encoding")
     flags.add_files(name for name in LAYOUT_FLAGS if name not in flags)
@@ -102,24 +101,28 @@ def _train(flags: Flags, settings: dict[str, Any]) -> None:
 
 
 def _data(flags: Flags) -> TrainingData:
-    files, dev_files = (dataclasses.replace(flags.files(p), use=flags.use) for p in ("", "dev_"))
     if flags.test and not flags.dataset and not flags.test_dataset:
         raise SettingError(
             "--test needs --dataset; for your own test set, predict and then evaluate"
         )
     if flags.dataset:
-        _refuse_beside(flags, "dataset", [*FILE_FLAGS, *(() if dev_files.paths else LAYOUT_FLAGS)])
+        has_own_dev = bool(flags.given(_DEV_FLAGS))
+        _refuse_beside(flags, "dataset", [*FILE_FLAGS, *(() if has_own_dev else LAYOUT_FLAGS)])
         data = TrainingData.from_catalogue(flags.dataset, flags.test_dataset, flags.test)
-    elif files.paths:
-        data = TrainingData.from_own(reading.read(files), flags.test_dataset)
+    elif own := _read(flags):
+        data = TrainingData.from_own(own, flags.test_dataset)
     else:
         raise SettingError(
             "nothing to train on: give --input, or --src, --mt and --pe, or --features and "
             "--labels, or --dataset; see `qe-tf train --help`"
         )
-    dev = reading.read(dev_files) if dev_files.paths else None
-    data = data.with_own(dev, corpus_flags.read(flags))
+    data = data.with_own(_read(flags, "dev_"), corpus_flags.read(flags))
     return data.using(flags.use).labelled(flags.higher_is_better)
+
+
+def _read(flags: Flags, prefix: str = "") -> Segments | None:
+    with flags.job(prefix) as job:
+        return job.read(training=True, use=flags.use) if job.files else None
 
 
 def _train_cell(flags: Flags, settings: dict[str, Any]) -> None:

@@ -16,6 +16,10 @@ ASK_DIRECTION = (
     "(in Python, higher_is_better=True or False)"
 )
 _TIME = ("time", "seconds", "editingtime", "edittime", "petime", "posteditingtime", "postedittime")
+# Uncapped HTER passes 1 where the post-edit is the shorter, but hardly this.
+_MAX_UNCAPPED_HTER = 10
+_TIME_UNITS = {"milliseconds": 0.001, "seconds": 1.0, "secs": 1.0, "minutes": 60.0}
+_SHORT_TIME_UNITS = {"ms": 0.001, "s": 1.0, "sec": 1.0, "min": 60.0}
 _HIGHER_IS_BETTER = {"rating": True, "zmean": True, HTER: False} | dict.fromkeys(_TIME, False)
 
 
@@ -33,6 +37,26 @@ def known_direction(name: str) -> bool | None:
 def is_hter(name: str) -> bool:
     """Whether labels of this name are HTER."""
     return _plain(name) == HTER
+
+
+def hter_scale(highest: float) -> int:
+    """100 if HTER that reaches `highest` is in percent, and otherwise 1."""
+    return 100 if highest > _MAX_UNCAPPED_HTER else 1
+
+
+def is_time(name: str) -> bool:
+    """Whether labels of this name are a segment's editing time, in any unit."""
+    return _plain(name) in _TIME or unit_seconds(name) is not None
+
+
+def unit_seconds(name: str) -> float | None:
+    """The seconds in one unit of labels called `seconds`, `time (ms)` or the like; else None."""
+    words = re.findall(r"[^\W_]+|/", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    if {"per", "/", "log", "negative"} & {*words}:
+        return None
+    # An abbreviation may be anything, as in `score_min`, unless the rest speaks of time.
+    units = _TIME_UNITS | (_SHORT_TIME_UNITS if {"time", "duration"} & {*words} else {})
+    return next((units[word] for word in words if word in units), None)
 
 
 def checked_name(name: str, values: np.ndarray) -> str:

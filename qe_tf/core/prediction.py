@@ -77,6 +77,18 @@ class Prediction:
         """A copy with some attributes changed."""
         return dataclasses.replace(self, **changes)
 
+    def take(self, rows: Sequence[int]) -> Prediction:
+        """The rows at these positions."""
+
+        def taken(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {key: taken(column) for key, column in value.items()}
+            if isinstance(value, list):
+                return [value[row] for row in rows]
+            return value.take(rows) if hasattr(value, "take") else value
+
+        return Prediction(**taken(vars(self)))
+
     def columns(self) -> dict[str, Column]:
         """The columns that the `predict` command prints, by name."""
         columns = {name: getattr(self, name) for name in OUTPUT_COLUMNS}

@@ -15,8 +15,10 @@ from qe_tf.core.errors import DataError
 INPUTS = ("src", "mt", "features")
 TEXTS = ("src", "mt", "pe")
 LANGUAGES = ("src_language", "tgt_language")
+TYPED = {"src": "typed_src", "mt": "typed_mt"}
 COLUMNS = (
     *TEXTS,
+    *TYPED.values(),
     *("features", "labels", "ids", "groups", "files", "locked", "src_tags", "mt_tags"),
     *LANGUAGES,
 )
@@ -60,6 +62,8 @@ class Segments:
         groups: The job or document of each row. Groups are held out whole.
         files: The name of each row's file, within its job.
         locked: Whether each row is marked as not to be translated or edited.
+        typed_src: Each source as its file has it, with the spaces that the reader trimmed.
+        typed_mt: The same for the translations.
         src_tags: Each source's inline tags, in order.
         mt_tags: Each translation's inline tags, in order.
         src_language: Each source's BCP 47 code, or "" where unknown. One string covers all rows.
@@ -79,6 +83,8 @@ class Segments:
     _: dataclasses.KW_ONLY
     files: Sequence[str] | None = None
     locked: Sequence[bool] | None = None
+    typed_src: Sequence[str] | None = None
+    typed_mt: Sequence[str] | None = None
     src_tags: Sequence[Sequence[InlineTag]] | None = None
     mt_tags: Sequence[Sequence[InlineTag]] | None = None
     src_language: Sequence[str] | None = None
@@ -108,6 +114,11 @@ class Segments:
     def inputs(self) -> tuple[str, ...]:
         """Those of `src`, `mt` and `features` that are known."""
         return tuple(name for name in INPUTS if getattr(self, name) is not None)
+
+    @property
+    def first_file(self) -> str:
+        """The name of the first row's file; "" if it is not known."""
+        return self.files[0] if self.files else ""
 
     def text(self, side: str) -> list[str]:
         """The column `src`, `mt` or `pe`. Raises DataError if it is not known."""

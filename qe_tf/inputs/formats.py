@@ -12,11 +12,13 @@ from qe_tf.inputs.tables import JSON_LINES, WORKBOOKS, Row, Table
 if TYPE_CHECKING:
     from qe_tf.inputs.workbook import Sheet
 
+OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers")
+
 
 def open_table(path: Path, names: header.Names, sheet: str = "", encoding: str = "") -> Table:
     """The file's table. `names` tell its header from a title, and its sheet from the others."""
     suffix = path.suffix.lower()
-    if suffix in (".xls", ".xlsb", ".ods", ".numbers"):
+    if suffix in OTHER_SPREADSHEETS:
         raise DataError(f"{path}: this kind of spreadsheet is not read; save it as xlsx or CSV")
     if suffix in WORKBOOKS:
         return _chosen_sheet(path, names, sheet)

@@ -10,6 +10,10 @@ _NO_TRANSLATION = "without a machine translation"
 _log = logging.getLogger(__name__)
 
 
+class NoSegmentsError(DataError):
+    """A file is sound, but has no segment to use."""
+
+
 def reason(
     record: Record, needs_translation: bool, needs_post_edit: bool, keeps_empty: bool
 ) -> str:
@@ -41,6 +45,8 @@ def report(reasons: collections.Counter[str], name: str) -> None:
     """Logs the count for each reason, where "" counts those kept. Raises DataError if none is."""
     summary = ", ".join(f"{count:,} {why}" for why, count in reasons.items() if why)
     if summary and not reasons[""]:
-        raise DataError(f"{name} has no segment with a label or a post-edit to use: {summary}")
+        raise NoSegmentsError(
+            f"{name} has no segment with a label or a post-edit to use: {summary}"
+        )
     if summary:
         _log.warning("Left out of %s: %s. That leaves %s.", name, summary, f"{reasons['']:,}")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import cast
 
 from qe_tf.core.errors import DataError
-from qe_tf.core.segments import MAX_SEGMENT_CHARACTERS, TEXTS
+from qe_tf.core.segments import MAX_SEGMENT_CHARACTERS, TEXTS, TYPED
 from qe_tf.inputs.lines import TextFile
 from qe_tf.inputs.numbers import NumberFile
 from qe_tf.inputs.records import Record
@@ -31,9 +31,9 @@ class Source:
 
 def text_source(file: TextFile, role: str) -> Source:
     """Each line as a record with the key `role`."""
-    name = str(file.path)
+    name, typed = str(file.path), TYPED.get(role, role)
     records = (
-        cast(Record, {role: line.strip(), "place": f"{name}, line {number}"})
+        cast(Record, {typed: line, role: line.strip(), "place": f"{name}, line {number}"})
         for number, line in enumerate(file, 1)
     )
     return Source(name, records, "text")

@@ -10,7 +10,7 @@ from typing import Any
 
 from qe_tf.core import labels
 from qe_tf.core.errors import DataError, SettingError
-from qe_tf.core.segments import COLUMNS, TEXTS, Segments
+from qe_tf.core.segments import COLUMNS, TEXTS, TYPED, Segments
 from qe_tf.inputs import (
     bilingual,
     columns,
@@ -36,6 +36,8 @@ class Files:
 
     Attributes:
         use: The inputs that will be used; if empty, all. Only their absence raises a question.
+        in_job: Whether `input` is one of a job's several files. Rows without ids are then numbered,
+            and `--group_column=file` needs no such column.
     """
 
     input: str = ""
@@ -57,6 +59,7 @@ class Files:
     tgt_language: str = ""
     target_language: str = ""
     use: Sequence[str] = ()
+    in_job: bool = False
 
     def __post_init__(self) -> None:
         given = {self.tgt_language, self.target_language} - {""}
@@ -127,13 +130,14 @@ class Reader:
 
     def _export_records(self) -> Iterator[Record]:
         files = self._files
-        if files.chosen.keys() - {"groups"} or files.group_column not in ("", "file"):
+        by_document = files.group_column == "file"
+        if files.chosen.keys() - {"groups"} or files.group_column not in ("", "file", columns.NONE):
             raise DataError(f"{files.input} has no columns; only --group_column=file applies")
         path = Path(files.input)
         for record in bilingual.records(
             path, self._training, files.tgt_language, files.src_language
         ):
-            if files.group_column:
+            if by_document:
                 record["groups"] = record["document"]
             yield record
 
@@ -142,7 +146,11 @@ class Reader:
         table = table or files.table()
         supplied = {role for role in (*TEXTS, "labels") if getattr(files, role)}
         supplied |= {"mt"} if files.pre_edit else set()
-        request = columns.Request(files.chosen, self._training, supplied, files.use or TEXTS)
+        chosen = files.chosen
+        if files.in_job and files.group_column == "file":
+            has_column = "file" in map(header.plain, table.header)
+            chosen["groups"] = "file" if has_column else columns.NONE
+        request = columns.Request(chosen, self._training, supplied, files.use or TEXTS)
         found = self.columns = columns.find(table, request)
         _log.info("%s", found)
         if "labels" in found.roles:
@@ -192,8 +200,11 @@ class Reader:
         """Every segment, in order. Raises DataError if there is none."""
         records = parallel.joined(self._sources)
         if (first := next(records, None)) is None:
-            raise DataError(f"{', '.join(source.name for source in self._sources)}: no segments")
+            names = ", ".join(source.name for source in self._sources)
+            raise left_out.NoSegmentsError(f"{names}: no segments")
         records = itertools.chain([first], records)
+        if self._files.in_job and "ids" not in first:
+            records = (record | {"ids": str(number)} for number, record in enumerate(records, 1))
         if self._files.src_language:
             records = languages.filled(records, "src_language", self._files.src_language)
         if self._files.tgt_language:
@@ -245,7 +256,8 @@ class Reader:
     def segments(self, records: Sequence[Record]) -> Segments:
         """Some of this reader's records, as columns. All must have the same keys."""
         rows: Sequence[Any] = records
-        found = {name: [row[name] for row in rows] for name in COLUMNS if name in rows[0]}
+        wanted = [name for name in COLUMNS if not (self._training and name in TYPED.values())]
+        found = {name: [row[name] for row in rows] for name in wanted if name in rows[0]}
         segments = Segments(**found, feature_names=self._feature_names)  # type: ignore[arg-type]
         if segments.labels is None:
             return segments

@@ -30,6 +30,8 @@ class Record(TypedDict, total=False):
     ids: str
     groups: str
     locked: bool
+    typed_src: str
+    typed_mt: str
     src_tags: Sequence[InlineTag]
     mt_tags: Sequence[InlineTag]
     src_language: str

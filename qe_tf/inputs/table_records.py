@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import cast
 
 from qe_tf.core.errors import DataError
+from qe_tf.core.segments import TYPED
 from qe_tf.inputs import content, languages, numbers
 from qe_tf.inputs.columns import Columns
 from qe_tf.inputs.records import FROM_MEMORY, LOCKED, UNLABELLED, Record
@@ -23,6 +24,7 @@ def records(columns: Columns, rows: Rows) -> Iterator[Record]:
     """One record for each of `rows`, which come from the table of `columns`."""
     table, roles = columns.table, columns.roles
     texts = [(role, roles[role]) for role in _TEXT_ROLES if role in roles]
+    typed = [(name, roles[role]) for role, name in TYPED.items() if role in roles]
     # Some programs drop a row's last cells if they are empty, which is safe for a lock or a note.
     needed = 1 + max((roles[role] for role in (*_TEXT_ROLES, "labels") if role in roles), default=0)
     width = len(table.header)
@@ -39,9 +41,10 @@ def records(columns: Columns, rows: Rows) -> Iterator[Record]:
         if table.sheet:
             for column in roles.values():
                 check_readable(cells[column], place)
+        as_typed = {name: cells[column] for name, column in typed}
         if is_our_copy:
             cells = [*map(unescaped, cells)]
-        record = cast(Record, {role: cells[column].strip() for role, column in texts})
+        record = cast(Record, {role: cells[column].strip() for role, column in texts} | as_typed)
         record["place"] = place
         if in_header:
             record.update(in_header)

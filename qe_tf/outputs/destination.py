@@ -7,13 +7,19 @@ from pathlib import Path
 from qe_tf import saving
 from qe_tf.core import files
 from qe_tf.core.errors import SettingError
+from qe_tf.inputs import bilingual
 
 # Extensions that promise something other than plain or tab-separated text.
 _STRUCTURED_SUFFIXES = (
-    *(".json", ".jsonl", ".ndjson", ".yaml", ".yml", ".parquet", ".zip", ".gz", ".po"),
+    *(".csv", ".json", ".jsonl", ".ndjson", ".yaml", ".yml", ".parquet", ".zip", ".gz", ".po"),
     *(".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".numbers", ".doc", ".docx", ".pdf"),
-    *(".html", ".htm", ".xml", ".xlf", ".xliff", ".tmx"),
+    *(".html", ".htm", *bilingual.SUFFIXES),
 )
+
+
+def names_a_format(suffix: str) -> bool:
+    """Whether this is a file's extension, and not the end of a folder's name such as `v1.2`."""
+    return suffix.lower() in (".tsv", ".txt", *_STRUCTURED_SUFFIXES)
 
 
 def check_plain(suffix: str, advice: str = "name a .tsv or .txt file") -> None:

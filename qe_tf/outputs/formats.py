@@ -1,25 +1,30 @@
 """The forms in which predictions are written, and which one a file's name asks for."""
 
 import dataclasses
+import json
 from pathlib import Path
 
 from qe_tf.core.errors import SettingError
 from qe_tf.estimator import Estimator
 from qe_tf.inputs import bilingual
-from qe_tf.inputs.reading import Files
-from qe_tf.outputs import bilingual_copy, copies, destination, predictions
+from qe_tf.inputs.jobs import Job
+from qe_tf.outputs import copies, destination, json_records, predictions
+from qe_tf.outputs.summary import Summary
 
-FORMATS = ("auto", "tsv", "copy", "html", "wmt", "wmt16", "wmt17", "wmt20", "wmt21")
+FORMATS = (
+    *("auto", "tsv", "copy", "html", "summary", "jsonl"),
+    *("wmt", "wmt16", "wmt17", "wmt20", "wmt21"),
+)
 
 
 @dataclasses.dataclass(frozen=True)
 class Writer:
-    """Writes a job's predictions in one format.
+    """Writes a job's predictions to one file, in one format.
 
     Attributes:
         requested: One of `FORMATS`; `auto` goes by `suffix`.
         suffix: The output file's extension, in lower case.
-        files: The input, for a copy of it.
+        job: The input, for a copy of it.
         coverage: The share of labels that the intervals hold.
         method: The system's name in a WMT submission.
         language_pair: The pair in a WMT20 or WMT21 submission.
@@ -27,7 +32,7 @@ class Writer:
 
     requested: str
     suffix: str
-    files: Files
+    job: Job
     coverage: float
     method: str
     language_pair: str
@@ -36,14 +41,8 @@ class Writer:
         if self.requested == "auto" and self.format == "tsv":
             advice = "name a .tsv, .csv, .xlsx, .jsonl or .html file, or choose with --format"
             destination.check_plain(self.suffix, advice)
-        if (
-            self.format == "copy"
-            and self.suffix in bilingual.SUFFIXES
-            and not self.files.is_bilingual
-        ):
-            raise SettingError(
-                f"a {self.suffix} file is a copy of an XLIFF or TMX --input, which is not given"
-            )
+        if self.format == "copy":
+            copies.check_one_file(self.job, self.suffix)
         if self.format in ("wmt20", "wmt21") and not self.language_pair:
             raise SettingError(f"a {self.format} submission needs --language_pair")
 
@@ -53,18 +52,29 @@ class Writer:
             return self.requested
         if self.suffix in (".html", ".htm"):
             return "html"
+        if self.suffix in (".jsonl", ".ndjson") and self.job.is_several:
+            return "jsonl"
         return "copy" if self.suffix in (*copies.TABLE_SUFFIXES, *bilingual.SUFFIXES) else "tsv"
 
     def write(
         self, blocks: predictions.Blocks, estimator: Estimator, model_dir: Path, path: Path
     ) -> None:
         """Writes the blocks, which `estimator` from `model_dir` scored, to `path`."""
+        if not self.job.is_several and self.format not in ("html", "summary"):
+            blocks = ((segments.replace(files=None), scores) for segments, scores in blocks)
         if self.format == "copy":
-            self._write_copy(blocks, path)
+            copies.write(self.job.only_file, blocks, self.suffix, path)
             return
         with path.open("w", encoding="utf-8", errors="replace", newline="\n") as out:
             if self.format == "tsv":
                 predictions.write_tsv(blocks, out)
+            elif self.format == "jsonl":
+                json_records.write(blocks, out)
+            elif self.format == "summary":
+                summary = Summary(estimator, self.coverage)
+                for segments, prediction in blocks:
+                    summary.add(segments, prediction)
+                print(json.dumps(summary.to_dict(), ensure_ascii=False, indent=1), file=out)
             elif self.format == "html":
                 from qe_tf.outputs import review  # It imports Jinja.
 
@@ -76,12 +86,3 @@ class Writer:
                 predictions.write_wmt20(blocks, out, self.method, self.language_pair)
             else:
                 predictions.write_wmt16(blocks, out, self.method, estimator.schema.sign)
-
-    def _write_copy(self, blocks: predictions.Blocks, path: Path) -> None:
-        files = self.files
-        if files.is_bilingual and self.suffix not in (*copies.TABLE_SUFFIXES, ".tsv"):
-            bilingual_copy.write(files, predictions.rows(blocks), path)
-        elif files.input and not files.is_bilingual:
-            copies.write_table(files.table(), predictions.rows(blocks), self.suffix, path)
-        else:
-            copies.write_segments(blocks, self.suffix, path)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TextIO
 
 import numpy as np
@@ -39,13 +39,31 @@ def rows(blocks: Blocks) -> Iterator[dict[str, Any]]:
 
 
 def write_tsv(blocks: Blocks, out: TextIO) -> None:
-    for index, (segments, prediction) in enumerate(blocks):
-        columns = {name: texts(column) for name, column in prediction.columns().items()}
-        if segments.ids is not None:
-            columns["id"] = [as_cell(name) for name in segments.ids]
-        if not index:
-            out.write("\t".join(columns) + "\n")
-        out.write("".join("\t".join(row) + "\n" for row in zip(*columns.values(), strict=True)))
+    """A header, then each segment's output columns, and any `id` and `file`."""
+    write_columns(
+        (
+            {name: texts(column) for name, column in prediction.columns().items()} | names(segments)
+            for segments, prediction in blocks
+        ),
+        out,
+    )
+
+
+def names(segments: Segments) -> dict[str, list[str]]:
+    """The cells of the columns `id` and `file`, where the segments have them."""
+    columns = {"id": segments.ids, "file": segments.files}
+    return {name: [*map(as_cell, cells)] for name, cells in columns.items() if cells is not None}
+
+
+def write_columns(blocks: Iterable[Mapping[str, list[str]]], out: TextIO) -> None:
+    """Writes blocks of named columns as tab-separated rows, under one header."""
+    header: list[str] = []
+    for columns in blocks:
+        if not header:
+            header = list(columns)
+            out.write("\t".join(header) + "\n")
+        lines = zip(*(columns[name] for name in header), strict=True)
+        out.write("".join("\t".join(cells) + "\n" for cells in lines))
 
 
 def as_cell(text: str) -> str:

@@ -35,6 +35,16 @@ def parse(path: Path) -> Element:
     return tree.getroot()
 
 
+def is_export(path: Path) -> bool:
+    """Whether an XML file begins as XLIFF or TMX does. It is read as safely as `parse` reads."""
+    with path.open("rb") as file:
+        starts = etree.iterparse(file, ("start",), resolve_entities=False, no_network=True)
+        try:
+            return local_name(next(starts)[1]) in ("xliff", "tmx")
+        except etree.XMLSyntaxError:
+            return False
+
+
 def local_name(element: Element) -> str:
     """The element's name without its namespace; "" for a comment or processing instruction."""
     return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""

@@ -1,26 +1,58 @@
-"""A copy of the user's table with the predictions added, in its own format or in another."""
+"""A copy of the user's file with the predictions added, in its own format or in another."""
 
 import itertools
 from pathlib import Path
 
 from qe_tf.core.errors import SettingError
+from qe_tf.inputs import bilingual
+from qe_tf.inputs.jobs import Job
+from qe_tf.inputs.reading import Files
 from qe_tf.inputs.tables import JSON_LINES, WORKBOOKS, Table
-from qe_tf.outputs import predictions
+from qe_tf.outputs import bilingual_copy, predictions
 from qe_tf.outputs.copies import additions, delimited, json_lines
 
 # The extensions that ask for a copy by themselves.
 TABLE_SUFFIXES = (".csv", *WORKBOOKS, ".jsonl", ".ndjson")
 
 
+def check_one_file(job: Job, suffix: str) -> None:
+    """Raises SettingError unless the job can be copied into one file with this extension."""
+    if job.is_several and suffix not in (*TABLE_SUFFIXES, ".tsv"):
+        raise SettingError("copies of several files go to a folder; give --out=FOLDER")
+    if suffix in bilingual.SUFFIXES and not (job.only_file and job.only_file.is_bilingual):
+        raise SettingError(
+            f"a {suffix} file is a copy of an XLIFF or TMX --input, which is not given"
+        )
+
+
+def write(files: Files | None, blocks: predictions.Blocks, suffix: str, path: Path) -> None:
+    """Writes a copy of the file that was scored or, if it was not one file, a new table.
+
+    Args:
+        files: What was scored.
+        blocks: Its segments and their predictions.
+        suffix: The extension that names the format. For any other, it is the file's own.
+        path: The file to write.
+    """
+    if files and files.is_bilingual and suffix not in (*TABLE_SUFFIXES, ".tsv"):
+        bilingual_copy.write(files, predictions.rows(blocks), path)
+    elif files and files.input and not files.is_bilingual:
+        write_table(files.table(), predictions.rows(blocks), suffix, path)
+    else:
+        write_segments(blocks, suffix, path)
+
+
 def write_segments(blocks: predictions.Blocks, suffix: str, path: Path) -> None:
-    """Writes the segments' ids, text and predictions, for input that was not a table."""
+    """Writes the segments' files, ids, text and predictions, for input that was not one table."""
     blocks = iter(blocks)
     first = next(blocks)
     for_text, for_scores = itertools.tee(itertools.chain([first], blocks))
-    names = {"ids": "id", "src": "source", "mt": "mt"}
-    names = {role: name for role, name in names.items() if role in first[0].columns()}
+    names = {"files": "file", "ids": "id", "src": "source", "mt": "mt"}
+    # Of several files, a later one may have the source that the first lacks.
+    present = {*first[0].columns(), *(["src"] if first[0].files else [])}
+    names = {role: name for role, name in names.items() if role in present}
     cells = (
-        [getattr(segments, role)[row] for role in names]
+        [column[row] if (column := getattr(segments, role)) else "" for role in names]
         for segments, _ in for_text
         for row in range(len(segments))
     )

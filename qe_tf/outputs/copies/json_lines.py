@@ -2,14 +2,13 @@
 
 import json
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from pathlib import Path
 
 from qe_tf.outputs.copies import lines
-from qe_tf.outputs.copies.additions import Copy, Value
+from qe_tf.outputs.copies.additions import Copy
+from qe_tf.outputs.json_records import dumps
 
-# JSON allows these in a string, but some programs end a line at them.
-_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 _PUNCTUATION = re.compile(r"\s*[:,]?\s*")
 _DECODER = json.JSONDecoder()
 
@@ -24,7 +23,7 @@ def extend(copy: Copy, path: Path) -> None:
             if row and row.line == number:
                 start, end = line.index("{") + 1, line.rindex("}")
                 kept = _without(line[start:end], earlier) if earlier else line[start:end]
-                added = _dumps(dict(zip(copy.names, row.added, strict=True)))[1:-1]
+                added = dumps(dict(zip(copy.names, row.added, strict=True)))[1:-1]
                 line = f"{line[:start]}{kept}{', ' if kept.strip() else ''}{added}{line[end:]}"
                 row = next(rows, None)
             out.write(line)
@@ -38,11 +37,7 @@ def write(copy: Copy, path: Path) -> None:
         # An object would keep only the last of the columns that share a name.
         keys.append(f"{name} (column {number})".lstrip() if not name or name in keys else name)
     with path.open("w", encoding="utf-8", newline="") as out:
-        out.writelines(_dumps(dict(zip(keys, row, strict=True))) + "\n" for row in rows)
-
-
-def _dumps(record: Mapping[str, Value]) -> str:
-    return json.dumps(record, ensure_ascii=False).translate(_LINE_BREAKS)
+        out.writelines(dumps(dict(zip(keys, row, strict=True))) + "\n" for row in rows)
 
 
 def _without(members: str, unwanted: Collection[str]) -> str:

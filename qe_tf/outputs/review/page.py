@@ -26,7 +26,7 @@ def write(blocks: Blocks, out: TextIO, estimator: Estimator, coverage: float) ->
     if not scored:
         raise DataError("there are no segments to show on a review page")
     rule = scored[0][1].skip_rule
-    summary = Summary(estimator, coverage, *((rule.limit, rule.risk) if rule else ()))
+    summary = Summary(estimator, coverage)
     for segments, prediction in scored:
         summary.add(segments, prediction)
     calibrator = estimator.calibrators.get(estimator.schema.input_set(scored[0][0]))
@@ -56,7 +56,9 @@ def _counts(summary: Summary) -> dict[str, Any]:
     parts = {part: name for part, name in wording.PARTS.items() if f"segments{part}" in total}
     if not total["segments_locked"]:
         del parts["_locked"]
-    return counts | {
+    return {
+        "files": counts["files"],
+        "total": total,
         "parts": parts,
         "decisions": {
             name: total[f"segments{part}"] for name, part in _DECISIONS.items() if part in parts
