@@ -38,7 +38,7 @@ class KernelRidgeRegression(Regressor[RidgeExpansion]):
 
     alpha: float = setting(0.0, "Ridge penalty; 0 searches the author's grid.")
     gamma: float = setting(0.0, "RBF width; 0 searches the author's grid.")
-    rank: int = setting(1500, "Rank of the Nyström approximation; 0 is exact.", literal=0)
+    rank: int = setting(800, "Rank of the Nyström approximation; 0 is exact.", literal=0)
     search_rows: int = setting(12_000, "Most rows in the search; 0 is all.", literal=0)
 
     def _fit(self, train: Rows, dev: Rows) -> RidgeExpansion:

@@ -41,6 +41,9 @@ class SupportVectorRegression(Regressor[SupportVectors]):
     cost: float = setting(0.0, "SVR's C; 0 searches the author's grid.")
     gamma: float = setting(0.0, "RBF width; 0 searches the author's grid.")
     epsilon: float = setting(0.5, "Half-width of the tube, in (standardised) label units.")
+    tolerance: float = setting(
+        0.03, "Where the solver stops, in the same units.", literal=1e-3, least=1e-9
+    )
     search_rows: int = setting(3000, "Most rows in the search; 0 is all.", literal=0)
 
     def _fit(self, train: Rows, dev: Rows) -> SupportVectors:
@@ -48,10 +51,13 @@ class SupportVectorRegression(Regressor[SupportVectors]):
         cost, gamma = self._search(X, y)
         if len(X) > _MAX_EXACT_ROWS:
             return self._approximate(X, y, cost, gamma)
-        svr = SVR(C=cost, gamma=gamma, epsilon=self.epsilon, cache_size=1000).fit(X, y)
+        svr = self._solver(C=cost, gamma=gamma, cache_size=1000).fit(X, y)
         return SupportVectors(
             svr.support_vectors_, svr.dual_coef_[0], gamma, svr.intercept_[0], cost
         )
+
+    def _solver(self, **parameters: float | str) -> SVR:
+        return SVR(epsilon=self.epsilon, tol=self.tolerance, **parameters)
 
     def _search(self, X: np.ndarray, y: np.ndarray) -> tuple[float, float]:
         """The C and gamma with the least cross-validated squared error."""
@@ -69,19 +75,32 @@ class SupportVectorRegression(Regressor[SupportVectors]):
         """The grid, best first by cross-validation on a sample."""
         rows = splits.sample(len(X), most_rows, self.seed)
         X, y = X[rows], y[rows]
+        errors_of = self._quick_errors if 0 < most_rows <= _MAX_PRECOMPUTED_ROWS else self._errors
         errors: dict[tuple[float, float], float] = {}
         for gamma in sorted({gamma for _, gamma in grid}):
             costs = [cost for cost, width in grid if width == gamma]
-            svr, inputs = SVR(gamma=gamma, epsilon=self.epsilon), X
-            if 0 < most_rows <= _MAX_PRECOMPUTED_ROWS:
-                # A huge C takes minutes to converge and then loses, so it is cut short.
-                svr.set_params(kernel="precomputed", max_iter=10 * len(X) + 1000)
-                inputs = rbf_kernel(X, gamma=gamma)
-            with ignoring_warning("Solver terminated early"):
-                search = rbf.grid_search(svr, {"C": costs}, inputs, y, self.seed)
-            scores = search.cv_results_["mean_test_score"]
-            errors |= {(cost, gamma): -score for cost, score in zip(costs, scores, strict=True)}
+            found = errors_of(costs, gamma, X, y)
+            errors |= {(cost, gamma): error for cost, error in zip(costs, found, strict=True)}
         return sorted(grid, key=lambda choice: errors[choice])
+
+    def _errors(self, costs: list[float], gamma: float, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Each C's cross-validated squared error."""
+        search = rbf.grid_search(self._solver(gamma=gamma), {"C": costs}, X, y, self.seed)
+        return -search.cv_results_["mean_test_score"]
+
+    def _quick_errors(
+        self, costs: list[float], gamma: float, X: np.ndarray, y: np.ndarray
+    ) -> np.ndarray:
+        """The same, with one kernel matrix for all of a fold's fits."""
+        # A huge C takes minutes to converge and then loses, so it is cut short.
+        svr = self._solver(kernel="precomputed", max_iter=10 * len(X) + 1000)
+        errors = []
+        for train, test in rbf.five_folds(len(X), self.seed).split(X):
+            among, between = (rbf_kernel(X[rows], X[train], gamma) for rows in (train, test))
+            with ignoring_warning("Solver terminated early"):
+                scores = [svr.set_params(C=C).fit(among, y[train]).predict(between) for C in costs]
+            errors.append(np.mean((np.array(scores) - y[test]) ** 2, axis=1))
+        return np.mean(errors, axis=0)
 
     def _approximate(
         self, X: np.ndarray, y: np.ndarray, cost: float, gamma: float

@@ -37,6 +37,7 @@ class DeepGP(Regressor[Layers]):
     lengthscale: float = setting(0.0, "Initial lengthscale; 0 is the root of the feature count.")
     samples: int = setting(20, "Monte Carlo samples in a prediction.", least=2)
     precision: str = setting("float32", "Float type.", literal="float64", choices=tuple(JITTER))
+    mean_field: bool = setting(True, "Give hidden layers diagonal posteriors.", literal=False)
     epochs: int = training_loop.epochs_setting(10, literal=64)
     learning_rate: float = training_loop.rate_setting(0.04, literal=0.01)
     batch_size: int = training_loop.batch_setting(384, literal=128)
@@ -63,7 +64,7 @@ class DeepGP(Regressor[Layers]):
     def _fit(self, train: Rows, dev: Rows) -> Layers:
         start = self._initial_layers(*train)
         with gp_precision(self.precision, JITTER[self.precision]):
-            layers = TrainableLayers(start)
+            layers = TrainableLayers(start, self.mean_field)
             X, y, X_dev = (tf.constant(array, self.precision) for array in (*train, dev[0]))
             dev_means = compiled(lambda: layers.latent(X_dev)[0])
 

@@ -53,7 +53,8 @@ class DeepKernel(PerceptronRegressor[NetworkAndGP]):
     """
 
     inducing_points: int = setting(16, "Inducing points.", least=2)
-    epochs: int = training_loop.epochs_setting(100, literal=500)
+    epochs: int = training_loop.epochs_setting(60, literal=500)
+    learning_rate: float = training_loop.rate_setting(4.5e-3, literal=1e-4)
     batch_size: int = training_loop.batch_setting(512, literal=128)
 
     def _initial_head(self, labels: np.ndarray) -> Layers:

@@ -116,7 +116,8 @@ class Layers(Fitted):
 class TrainableLayers:
     """`Layers` as GPflux layers on standardised rows, in GPflow's current precision."""
 
-    def __init__(self, start: Layers) -> None:
+    def __init__(self, start: Layers, mean_field: bool = False) -> None:
+        """With `mean_field`, the hidden layers' whitened posteriors have diagonal covariances."""
         self._start = start
         self._likelihood = gaussian_likelihood(start.noise)
         dtype = gpflow.default_float()
@@ -136,6 +137,9 @@ class TrainableLayers:
                 start.posteriors, [*means, gpflow.mean_functions.Zero()], strict=True
             )
         ]
+        for layer in self._layers[:-1] if mean_field else ():
+            # GPflow reads a `q_sqrt` of [points, outputs] as diagonals.
+            layer.q_sqrt = gpflow.Parameter(tf.transpose(tf.linalg.diag_part(layer.q_sqrt)))
 
     @property
     def variables(self) -> list[Any]:
@@ -149,7 +153,7 @@ class TrainableLayers:
 
     def latent(self, X: Any, noise: Noise = lambda index, means: 0) -> tuple[Any, Any]:
         """The last layer's means and variances [rows, 1]; by default, through the others' means."""
-        first, *later = (layer.predict for layer in self._layers)
+        first, *later = map(_predictor, self._layers)
         return propagate(first(X), later, noise, tf)
 
     def loss(self, X: Any, y: Any, seed: Any) -> Any:
@@ -176,7 +180,7 @@ class TrainableLayers:
                 SquaredExponential.from_gpflow(layer.kernel.kernel),
                 value_of(layer.inducing_variable.inducing_variable.Z),
                 value_of(layer.q_mu),
-                value_of(layer.q_sqrt),
+                _full_roots(value_of(layer.q_sqrt)),
             )
             for layer in self._layers
         )
@@ -213,6 +217,26 @@ def initial_posterior(
     """A posterior with the prior's mean, and `spread` times its standard deviation."""
     q_sqrt = np.stack([spread * np.eye(len(points))] * outputs)
     return Posterior(kernel, points, np.zeros((len(points), outputs)), q_sqrt)
+
+
+def _predictor(layer: Any) -> Latent:
+    """A GPflux layer's `predict`, or the same function by a quicker way if it is mean-field."""
+
+    def mean_field(X: Any) -> tuple[Any, Any]:
+        # GPflow would make an array [outputs, points, rows], where one product is enough.
+        kernel, points = layer.kernel.kernel, layer.inducing_variable.inducing_variable.Z
+        identity = tf.eye(points.shape[0], dtype=X.dtype)
+        root = tf.linalg.cholesky(kernel(points) + gpflow.default_jitter() * identity)
+        whitened = kernel(X, points) @ tf.transpose(tf.linalg.triangular_solve(root, identity))
+        variances = kernel.variance + tf.square(whitened) @ (tf.square(layer.q_sqrt) - 1)
+        return layer.mean_function(X) + whitened @ layer.q_mu, variances
+
+    return mean_field if len(layer.q_sqrt.shape) == 2 else layer.predict
+
+
+def _full_roots(q_sqrt: np.ndarray) -> np.ndarray:
+    """Either of GPflow's forms of `q_sqrt`, as [outputs, points, points]."""
+    return q_sqrt if q_sqrt.ndim == 3 else np.stack([np.diag(column) for column in q_sqrt.T])
 
 
 def _gpflux_layer(

@@ -100,8 +100,10 @@ class GaussianProcess(Regressor[SparseGP]):
 
     def _collapsed(self, svgp: Any, X: np.ndarray, y: np.ndarray) -> None:
         """Learns the kernel, points and noise on Titsias's bound, in which q(u) is optimal."""
+        from qe_tf.models.gp.collapsed import CollapsedGP
+
         if self.iterations:
-            sgpr = gpflow.models.SGPR(
+            sgpr = CollapsedGP(
                 (X, y), svgp.kernel, svgp.inducing_variable, likelihood=svgp.likelihood
             )
             lbfgs.minimise(sgpr.training_loss, sgpr.trainable_variables, self.iterations)

@@ -13,7 +13,7 @@ from qe_tf.models.protocol import model
 from qe_tf.models.regressor import Moments, Predictor, Regressor, Rows
 from qe_tf.settings import setting
 
-_DEV_SAMPLES = 16  # Networks drawn to score an epoch; every epoch gets the same noise.
+_DEV_SAMPLES = 8  # Networks drawn to score an epoch; every epoch gets the same noise.
 
 
 @model
@@ -23,9 +23,9 @@ class BayesianNetwork(Regressor[WeightPosterior]):
     layers: int = setting(1, "Hidden layers.", least=1)
     width: int = setting(50, "Units in each hidden layer.", least=1)
     samples: int = setting(100, "Monte Carlo samples in a prediction.", least=2)
-    epochs: int = training_loop.epochs_setting(150, literal=250)
-    learning_rate: float = training_loop.rate_setting(1e-2, literal=1e-3)
-    batch_size: int = training_loop.batch_setting(512, literal=128)
+    epochs: int = training_loop.epochs_setting(130, literal=250)
+    learning_rate: float = training_loop.rate_setting(1.4e-2, literal=1e-3)
+    batch_size: int = training_loop.batch_setting(1024, literal=128)
     anneal: bool = training_loop.anneal_setting()
 
     uses_dev: ClassVar[bool] = True

@@ -78,5 +78,5 @@ class DeepNetwork(Network):
     """The same with three hidden layers."""
 
     layers: int = setting(3, "Hidden layers.", least=1)
-    epochs: int = training_loop.epochs_setting(40, literal=250)
-    learning_rate: float = training_loop.rate_setting(1.5e-3, literal=1e-4)
+    epochs: int = training_loop.epochs_setting(24, literal=250)
+    learning_rate: float = training_loop.rate_setting(4e-3, literal=1e-4)

@@ -57,10 +57,11 @@ def execute(job: Job) -> Outcome:
     if job.trained:
         return Outcome(_predict(Estimator.from_state(*job.trained, recipe.model_class), job))
     with cache.scope(keep=job.data.is_public):
-        start = time.perf_counter()
+        start, processor_start = time.perf_counter(), time.process_time()
         with loss_history.recording() as histories:
             estimator = training.fit(recipe, job.data)
         training_seconds = time.perf_counter() - start
+        processor_seconds = time.process_time() - processor_start
         scores = training.score_sets(estimator, {"dev": dev} if dev else {})
     start = time.perf_counter()
     predictions = _predict(estimator, job)
@@ -75,6 +76,7 @@ def execute(job: Job) -> Outcome:
         "loss_by_epoch": [dataclasses.asdict(history) for history in histories],
         "parameters": estimator.parameter_count,
         "seconds": training_seconds,
+        "processor_seconds": processor_seconds,
         "segments_per_second": rate,
         "hardware": machine.description(),
         "instruction_set": machine.instruction_set(),

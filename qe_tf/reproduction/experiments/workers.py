@@ -1,6 +1,7 @@
 """Where jobs run: processes on this machine, or a Dask cluster."""
 
 import contextlib
+import gc
 import logging
 import multiprocessing
 import os
@@ -16,6 +17,8 @@ from qe_tf.reproduction.experiments import work
 
 # How long a cluster may be without workers, which may be starting or restarting.
 _WORKER_WAIT_SECONDS = 60
+# Python's 700 has it search TensorFlow's million objects for garbage, again and again.
+_ALLOCATIONS_PER_COLLECTION = 50_000
 _log = logging.getLogger(__name__)
 
 
@@ -70,6 +73,7 @@ def _start_worker(lifeline: Connection) -> None:
         lifeline.poll(None)
         os._exit(0)
 
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
 

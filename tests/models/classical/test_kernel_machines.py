@@ -27,7 +27,9 @@ def test_literal_svr_is_the_grid_search():
     X, y, new = standardised_rows()
     grid = {"C": svr.COSTS, "gamma": rbf.GAMMAS}
     search = GridSearchCV(SVR(), grid, scoring="neg_mean_squared_error", cv=rbf.five_folds(80, 0))
-    ours = models.SupportVectorRegression(search_rows=0, epsilon=0.1, scale_labels=False).fit(X, y)
+    ours = models.SupportVectorRegression(
+        search_rows=0, tolerance=1e-3, epsilon=0.1, scale_labels=False
+    ).fit(X, y)
     np.testing.assert_allclose(ours.predict(new), search.fit(X, y).predict(new), atol=1e-3)
 
 

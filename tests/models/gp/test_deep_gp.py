@@ -4,8 +4,8 @@ import numpy as np
 from model_rows import standardised_rows
 
 from qe_tf import models
-from qe_tf.core.backend import gpflow
-from qe_tf.models.gp.layers import propagate
+from qe_tf.core.backend import gp_precision, gpflow, tf
+from qe_tf.models.gp.layers import TrainableLayers, propagate
 
 
 def test_one_layer_deep_gp_is_the_svgp():
@@ -26,6 +26,17 @@ def test_one_layer_deep_gp_is_the_svgp():
     np.testing.assert_allclose(
         deep.predict(new, True), (mean[:, 0], np.sqrt(variance[:, 0])), atol=1e-8
     )
+
+
+def test_the_mean_field_loss_is_gpfluxs_on_the_same_diagonals():
+    X, y, _ = standardised_rows()
+    fitted = models.DeepGP(inducing_points=12, epochs=1, precision="float64").fit(X, y, X, y)
+    with gp_precision("float64", 1e-6):
+        quick, full = (
+            TrainableLayers(fitted.learned_, mean_field).loss(*map(tf.constant, (X, y, [0, 1])))
+            for mean_field in (True, False)
+        )
+    np.testing.assert_allclose(quick, full, rtol=1e-8)
 
 
 def test_fitting_leaves_gpflow_settings_alone():

@@ -10,6 +10,7 @@ from sklearn.gaussian_process.kernels import RBF, ConstantKernel, WhiteKernel
 from qe_tf import QEError, models
 from qe_tf.core.backend import gpflow, tf
 from qe_tf.models.gp import kernels, lbfgs, sparse_gp
+from qe_tf.models.gp.collapsed import CollapsedGP
 
 
 def test_gp_with_every_row_inducing_is_the_exact_gp():
@@ -30,6 +31,20 @@ def test_gp_posterior_is_the_collapsed_one():
         (X, y[:, None]), svgp.kernel, svgp.inducing_variable, likelihood=svgp.likelihood
     )
     np.testing.assert_allclose(ours.predict(new), sgpr.predict_y(new)[0][:, 0], atol=1e-6)
+
+
+@pytest.mark.parametrize("kernel", kernels.KERNELS)
+def test_the_quick_bound_and_its_gradients_are_gpflows(kernel):
+    X, y, points = standardised_rows()
+    start = kernels.KERNELS[kernel].initial(X.shape[1], True, 0.0, 1.0)
+    found = []
+    for kind in (CollapsedGP, gpflow.models.SGPR):
+        gp = kind((X, y[:, None]), start.to_gpflow(), points[:7], noise_variance=0.3)
+        with tf.GradientTape() as tape:
+            bound = gp.elbo()
+        found.append([bound, *tape.gradient(bound, gp.trainable_variables)])
+    for ours, theirs in zip(*found, strict=True):
+        np.testing.assert_allclose(*map(tf.convert_to_tensor, (ours, theirs)), rtol=1e-6, atol=1e-8)
 
 
 @pytest.mark.parametrize("kernel", kernels.KERNELS)
