@@ -14,8 +14,9 @@ import numpy as np
 from qe_tf import migrations, saving
 from qe_tf.calibration.calibrator import Calibrator
 from qe_tf.calibration.totals import Total
+from qe_tf.checks import rules
 from qe_tf.checks.suite import CheckSuite
-from qe_tf.core import threads
+from qe_tf.core import labels, threads
 from qe_tf.core.errors import QEError, SettingError
 from qe_tf.core.prediction import Decision, Prediction, SkipRule
 from qe_tf.core.schema import InputSet, Schema
@@ -26,9 +27,12 @@ from qe_tf.metrics.held_out import Report
 from qe_tf.models import loading
 from qe_tf.models.protocol import Model
 from qe_tf.recipe import Recipe
+from qe_tf.text import word_count
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from qe_tf.checks.glossary import Glossary
 
 # Segments are scored in blocks of about this much text, which keeps the memory flat.
 _BLOCK_CHARACTERS = 1_400_000
@@ -64,6 +68,7 @@ class Estimator:
         max_hter: float | None = None,
         risk: float = 0.05,
         *,
+        glossary: Glossary | None = None,
         higher_is_better: bool | None = None,
         **columns: str,
     ) -> Prediction:
@@ -75,24 +80,24 @@ class Estimator:
             coverage: The share of labels that should fall between `lower` and `upper`.
             max_hter: Adds `decision`. The worst label that a skipped segment may have.
             risk: The most that may be worse than that, as a share of skipped segments.
+            glossary: Terms to check the translations against. A miss is never skipped.
             higher_is_better: The labels' direction, to decide with a model that was not told it.
             **columns: For a DataFrame, `src_column`, `mt_column`, `tgt_language` and the like.
 
         Returns:
             One row for each segment, in order.
         """
+        index = None
         if not isinstance(segments, Segments):
-            read = self._read_frame(segments, columns)
-            options = coverage, max_hter, risk
-            prediction = self.predict(read, *options, higher_is_better=higher_is_better)
-            return prediction.replace(index=segments.index)
-        if columns:
+            segments, index = self._read_frame(segments, columns), segments.index
+        elif columns:
             raise SettingError(f"{min(columns)} is not an option for Segments")
         told = self.with_direction(higher_is_better)
         rule = None if max_hter is None else told.skip_rule(segments, max_hter, risk)
-        prediction = told._calibrated(told.uncalibrated(segments), segments, coverage)
-        decision = rule and told._decisions(prediction, segments, rule)
-        return prediction.replace(decision=decision, skip_rule=rule)
+        prediction = told.uncalibrated(segments, glossary)
+        prediction = told._calibrated(prediction, segments, coverage, max_hter)
+        prediction = prediction.replace(skip_rule=rule, index=index)
+        return prediction.replace(decision=rule and _decisions(prediction, segments))
 
     def total(self, segments: Segments, prediction: Prediction, weights: np.ndarray) -> Total:
         """The work that scored segments need in all, with an interval. Locked ones need none.
@@ -111,7 +116,7 @@ class Estimator:
         segments = self.schema.aligned(segments)
         return self.checks.unfamiliar.file_warning(segments) if self.checks else ""
 
-    def uncalibrated(self, segments: Segments) -> Prediction:
+    def uncalibrated(self, segments: Segments, glossary: Glossary | None = None) -> Prediction:
         """The scores and findings, before any correction, interval or decision."""
         segments = self.schema.aligned(segments.replace(labels=None, pe=None))
         self.schema.input_set(segments)
@@ -119,14 +124,14 @@ class Estimator:
             return Prediction(np.zeros(0), findings=[])
 
         def score(rows: np.ndarray) -> Prediction:
-            return self._score_block(segments.take(rows))
+            return self._score_block(segments.take(rows), glossary)
 
         if self.model.capabilities.uses_all_cores or self.extraction.units:
             return Prediction.concatenate([*map(score, _blocks(segments))])
         return Prediction.concatenate(threads.each(score, _blocks(segments)))
 
     def skip_rule(self, segments: Segments, max_hter: float, risk: float) -> SkipRule:
-        """Up to which score segments with these inputs are skipped, or why none is."""
+        """Up to which chance of a miss segments with these inputs are skipped, or why none is."""
         return self._calibrator(segments).skip_rule(max_hter, risk, self.schema)
 
     def with_direction(self, higher_is_better: bool | None) -> Estimator:
@@ -144,7 +149,7 @@ class Estimator:
             raise QEError("this model was trained without calibration, so it cannot decide")
         return self.calibrators[self.schema.input_set(segments)]
 
-    def _score_block(self, segments: Segments) -> Prediction:
+    def _score_block(self, segments: Segments, glossary: Glossary | None) -> Prediction:
         inputs = self.schema.input_set(segments)
         shown = segments if inputs == segments.inputs else segments.keep_inputs(inputs)
         prediction = self.model.predict(self.extraction(shown))
@@ -154,34 +159,35 @@ class Estimator:
         ):
             raise QEError(f"{self.recipe.name} did not give one finite score for each segment")
         prediction = prediction.replace(score=self._within_range(prediction.score))
-        return self.checks.apply(prediction, segments, self.schema) if self.checks else prediction
+        if self.checks:
+            return self.checks.apply(prediction, segments, self.schema, glossary)
+        return prediction.replace(findings=rules.check(segments, glossary) if glossary else None)
 
     def _calibrated(
-        self, prediction: Prediction, segments: Segments, coverage: float
+        self, prediction: Prediction, segments: Segments, coverage: float, limit: float | None
     ) -> Prediction:
         calibrator = self.calibrators.get(self.schema.input_set(segments))
         if calibrator is None:
             return prediction
         prediction = calibrator.corrected(prediction)
         lower, upper = map(self._within_range, calibrator.interval(prediction, coverage))
-        if segments.locked:  # Nobody will edit these, so there is no doubt.
-            lower, upper = np.where(segments.locked, prediction.score, [lower, upper])
-        return prediction.replace(lower=lower, upper=upper)
+        # Nobody will edit the locked segments, so there is no doubt about them.
+        locked, words = segments.locked or False, word_count.of_segments(segments)
+        lower, upper = np.where(locked, prediction.score, [lower, upper])
+
+        def chance_over(label: float) -> np.ndarray:
+            chance = calibrator.chance_over(label, prediction, words, self.schema)
+            return np.where(locked, 0, chance)
+
+        return prediction.replace(
+            lower=lower,
+            upper=upper,
+            p_untouched=1 - chance_over(0) if labels.is_hter(self.schema.label_name) else None,
+            p_over_limit=None if limit is None else chance_over(limit),
+        )
 
     def _within_range(self, values: np.ndarray) -> np.ndarray:
         return np.clip(values, *self.schema.label_range) if self.recipe.options.clip else values
-
-    def _decisions(
-        self, prediction: Prediction, segments: Segments, rule: SkipRule
-    ) -> list[Decision]:
-        good_enough = self.schema.sign * prediction.score <= rule.threshold
-        locked = segments.locked or [False] * len(segments)
-        return [
-            "locked" if is_locked else "skip" if is_good and not findings else "review"
-            for is_locked, is_good, findings in zip(
-                locked, good_enough, prediction.findings or (), strict=True
-            )
-        ]
 
     def _read_frame(self, frame: pd.DataFrame, columns: dict[str, str]) -> Segments:
         from qe_tf.inputs import frames
@@ -302,6 +308,16 @@ def load(
         return Estimator.from_state(manifest, arrays, model, **resources)
     except (KeyError, TypeError) as error:
         raise saving.damaged(Path(path), repr(error)) from error
+
+
+def _decisions(prediction: Prediction, segments: Segments) -> list[Decision]:
+    locked = segments.locked or [False] * len(segments)
+    return [
+        "locked" if is_locked else "skip" if is_good and not findings else "review"
+        for is_locked, is_good, findings in zip(
+            locked, prediction.safe_enough, prediction.findings or (), strict=True
+        )
+    ]
 
 
 def _calibrator_name(inputs: InputSet) -> str:

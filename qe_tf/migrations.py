@@ -7,6 +7,7 @@ import numpy as np
 
 from qe_tf.core import labels
 from qe_tf.core.state import Arrays, pack, prefixed, section
+from qe_tf.data import splits
 from qe_tf.features import baseline
 from qe_tf.features.units import LanguageModelUnits
 from qe_tf.metrics import held_out
@@ -111,6 +112,8 @@ def _calibrator(inputs: str, report: dict[str, Any] | None, old: Arrays) -> Arra
     # Format 1 said "beats the mean" of scores that only came nearer the dev labels' level.
     follows = held_out.follows_labels(old[f"{place}/label"], old[f"{place}/score"])
     arrays = {f"{place}/beats_mean": np.array(bool(report and report["beats_mean"] and follows))}
+    rows = len(old[f"{place}/label"])
+    arrays |= {f"{place}/words": np.zeros(rows), f"{place}/job": splits.runs(rows)}
     if "spread" in old:
         arrays |= _split(f"{place}/error_line", old["spread"], "slope intercept floor")
     if f"correction/{inputs}" in old:

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from qe_tf.calibration import hold_out, intervals
+from qe_tf.calibration import hold_out, intervals, report
 from qe_tf.calibration.calibrator import Calibrator
 from qe_tf.calibration.intervals import ErrorLine
 from qe_tf.checks.suite import CheckSuite
 from qe_tf.core.errors import DataError
+from qe_tf.core.prediction import Prediction
 from qe_tf.core.schema import Schema
 from qe_tf.core.segments import Segments
 from qe_tf.data import labelling, splits
@@ -20,7 +21,7 @@ from qe_tf.data.selection import TrainingData
 from qe_tf.encoders import cache
 from qe_tf.estimator import Estimator
 from qe_tf.features.extraction import Extraction
-from qe_tf.metrics import held_out, sentence
+from qe_tf.metrics import sentence
 from qe_tf.models import DEFAULT_MODEL
 from qe_tf.recipe import Recipe
 
@@ -49,7 +50,7 @@ def train(
         segments: The training rows. A DataFrame's columns are found by name, as a file's are.
         model: A name in `qe_tf.models.MODELS`, `module:Class`, a model's class, or an unfitted
             scikit-learn regressor.
-        dev: Rows for calibration and the report. Without them, some of `segments` are held out.
+        dev: Rows for calibration and the report. Without them, `segments` serve, out of fold.
         seed: Fixes every random choice.
         corpus: More parallel text (`src` and `mt`), for the 17 baseline features' resources.
         literal: Turns every shortcut off.
@@ -75,14 +76,15 @@ def fit(recipe: Recipe, data: TrainingData) -> Estimator:
             return _fit_model(recipe, train, dev or None, data.corpus)
         if train.mt is not None:  # The checks then move scores toward the bad end.
             labelling.require_direction(train)
+        train = train.replace(clusters=splits.clusters(train))
         held = hold_out.from_dev(dev, train) if dev else None
         if dev and not held:
-            _log.warning("The dev set has nothing new, so training segments are held out instead.")
-        # Rows that we hold out may be a single job, whose editors say little of the next.
-        may_correct = bool(held)
-        if not held:
-            train, held = hold_out.split(train, recipe.seed)
-        return _calibrate(_fit_model(recipe, train, None, data.corpus), train, held, may_correct)
+            _log.warning("The dev set has nothing new, so the training segments serve instead.")
+        checked = _fit_with_checks(recipe, train, data.corpus)
+        if held:
+            return _calibrated(checked, train, held, _predictions(checked, held), may_correct=True)
+        held, predictions = _out_of_fold(checked, train, data.corpus)
+        return _calibrated(checked, train, held, predictions, may_correct=False)
 
 
 def score_sets(estimator: Estimator, sets: dict[str, Segments]) -> dict[str, dict[str, Any]]:
@@ -121,17 +123,53 @@ def _fit_model(
     return Estimator(recipe, schema, extraction, model)
 
 
-def _calibrate(bare: Estimator, train: Segments, held: Segments, may_correct: bool) -> Estimator:
-    schema, capabilities, seed = bare.schema, bare.model.capabilities, bare.recipe.seed
-    checks = CheckSuite.fit(train, seed, capabilities.any_languages)
-    checked = dataclasses.replace(bare, checks=checks)
-    correct_within = schema.label_range if may_correct and capabilities.follows_dev_scale else None
-    mean, calibrators = float(train.gold.mean()), {}
-    for inputs in schema.input_sets:
-        # With the best set, the checks also get any text that the model itself does not read.
-        given = held if inputs == schema.input_sets[0] else held.keep_inputs(inputs)
-        prediction = checked.uncalibrated(given)
-        line = _error_line(bare, train) if prediction.deviation is None else None
+def _fit_with_checks(recipe: Recipe, train: Segments, corpus: Segments | None) -> Estimator:
+    bare = _fit_model(recipe, train, None, corpus)
+    checks = CheckSuite.fit(train, recipe.seed, bare.model.capabilities.any_languages)
+    return dataclasses.replace(bare, checks=checks)
+
+
+def _predictions(checked: Estimator, held: Segments) -> list[Prediction]:
+    """The uncalibrated prediction from each of the estimator's input sets."""
+    # With the best set, the checks also get any text that the model itself does not read.
+    given = [held, *map(held.keep_inputs, checked.schema.input_sets[1:])]
+    return [*map(checked.uncalibrated, given)]
+
+
+def _out_of_fold(
+    final: Estimator, train: Segments, corpus: Segments | None
+) -> tuple[Segments, list[Prediction]]:
+    """The distinct training rows, and their `_predictions` by estimators that never saw them.
+
+    Everything is fitted again for each fold. A stack's own out-of-fold scores would be cheaper, but
+    its first level passes each fold's labels on to the others, and so they flatter it.
+    """
+    folds = hold_out.folds(train, final.recipe.seed)
+    if not folds:  # The rows are all one segment.
+        return train.take([]), _predictions(final, train.take([]))
+    by_fold = []
+    for number, fold in enumerate(folds, 1):
+        _log.info("Training again to calibrate, without fold %d of %d.", number, len(folds))
+        refitted = _fit_with_checks(final.recipe, train.take(fold.train), corpus)
+        refitted = dataclasses.replace(refitted, schema=final.schema)
+        by_fold.append(_predictions(refitted, train.take(fold.held)))
+    held = train.replace(groups=splits.jobs(train)).take(np.concatenate([f.held for f in folds]))
+    return held, [*map(Prediction.concatenate, zip(*by_fold, strict=True))]
+
+
+def _calibrated(
+    checked: Estimator,
+    train: Segments,
+    held: Segments,
+    predictions: list[Prediction],
+    may_correct: bool,
+) -> Estimator:
+    """The estimator with its calibrators and report, from the `_predictions` for `held`."""
+    schema, mean, calibrators = checked.schema, float(train.gold.mean()), {}
+    follows_dev = may_correct and checked.model.capabilities.follows_dev_scale
+    correct_within = schema.label_range if follows_dev else None
+    for inputs, prediction in zip(schema.input_sets, predictions, strict=True):
+        line = _error_line(checked, train) if prediction.deviation is None else None
         calibrators[inputs] = Calibrator.fit(held, prediction, mean, line, correct_within)
     main = calibrators[schema.input_sets[0]]
     if main.correction:
@@ -143,30 +181,16 @@ def _calibrate(bare: Estimator, train: Segments, held: Segments, may_correct: bo
         )
     if len(held) < intervals.MIN_ROWS:
         _log.warning(
-            "Only %d distinct segments could be held out; a 90%% interval needs %d, so intervals "
-            "will span every label.",
+            "There are only %d distinct segments to calibrate on; a 90%% interval needs %d, so "
+            "intervals will span every label.",
             len(held),
             intervals.MIN_ROWS,
         )
-    report = _report(main, held, mean, schema) if len(held) else None
-    return dataclasses.replace(checked, calibrators=calibrators, report=report)
+    found = report.of(main, held, mean, schema) if len(held) else None
+    return dataclasses.replace(checked, calibrators=calibrators, report=found)
 
 
-def _error_line(bare: Estimator, train: Segments) -> ErrorLine:
+def _error_line(checked: Estimator, train: Segments) -> ErrorLine:
+    bare = dataclasses.replace(checked, checks=None)
     sample = train.take(splits.sample(len(train), _ERROR_LINE_ROWS, bare.recipe.seed))
     return ErrorLine.fit(bare.uncalibrated(sample).score, sample.gold)
-
-
-def _report(calibrator: Calibrator, held: Segments, mean: float, schema: Schema) -> held_out.Report:
-    missed = {}
-    if schema.higher_is_better is not None:
-        words = [len(text.split()) for text in held.mt] if held.mt else 1
-        editing = np.maximum(schema.sign * (held.gold - schema.best_label), 0) * words
-        missed = held_out.editing_missed(schema.sign * calibrator.score, editing)
-    return {
-        "segments": len(held),
-        "model": sentence.summary(held.gold, calibrator.score),
-        "training_mean": sentence.summary(held.gold, np.full(len(held), mean)),
-        "beats_mean": calibrator.beats_mean,
-        "editing_missed": missed,
-    }

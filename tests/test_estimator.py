@@ -210,7 +210,7 @@ def test_a_frame_is_read_as_a_file_is(model, new):
     found = model.predict(frame, max_hter=0.1).to_frame()
     expected = model.predict(new.take(frame.index.to_numpy()), max_hter=0.1)
     assert found.index.equals(frame.index)
-    assert list(found) == ["score", "lower", "upper", "warning", "decision", "deviation"]
+    assert list(found)[:6] == ["score", "lower", "upper", "warning", "decision", "deviation"]
     np.testing.assert_allclose(found["score"], expected.score, atol=1e-9)
     renamed = frame.rename(columns={"Source": "a", "Machine translation": "b"})
     again = model.predict(renamed, src_column="a", mt_column="b")

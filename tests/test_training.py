@@ -10,7 +10,7 @@ from qe_tf import Segments
 from qe_tf.core.errors import DataError, SettingError
 from qe_tf.core.segments import concatenate
 from qe_tf.data import synthetic
-from qe_tf.text import hter
+from qe_tf.text import hter, near_duplicates
 
 NAMES = ["Zorvex", "Quillet Pro", "Bandor", "Mistrel X2", "Ovana"]
 
@@ -28,18 +28,13 @@ def templated(templates, seed, names=NAMES):
 
 
 def test_intervals_and_skips_hold_on_new_templates():
-    """Over several hold-outs, since the promise is about their average."""
-    train, new = templated(400, seed=1), templated(1000, seed=2, names=NAMES[:1])
-    coverage, skipped_labels = [], []
-    for seed, groups in enumerate([None, None, train.groups, train.groups]):
-        trained = qe_tf.train(train.replace(groups=groups), folds=3, seed=seed)
-        found = trained.predict(new, max_hter=0.4, risk=0.15)
-        skipped = np.equal(found.decision, "skip")
-        assert trained.report["segments"] <= 400 / 2
-        skipped_labels.extend(new.labels[skipped])
-        coverage.append(np.mean((found.lower <= new.labels) & (new.labels <= found.upper)))
-    assert np.mean(coverage) >= 0.87
-    assert len(skipped_labels) > 100 and np.mean(np.greater(skipped_labels, 0.4)) <= 0.15
+    train, new = templated(300, seed=1), templated(1000, seed=2, names=NAMES[:1])
+    trained = qe_tf.train(train, folds=3)
+    found = trained.predict(new, max_hter=0.4, risk=0.15)
+    skipped = np.equal(found.decision, "skip")
+    assert trained.report["segments"] == 300
+    assert np.mean((found.lower <= new.labels) & (new.labels <= found.upper)) >= 0.87
+    assert skipped.sum() > 100 and np.mean(new.labels[skipped] > 0.4) <= 0.15
 
 
 def test_a_model_no_better_than_the_mean_skips_nothing():
@@ -145,3 +140,18 @@ def test_scores_follow_a_dev_set_with_lighter_editors(tmp_path):
     assert np.mean((found.lower <= gold) & (gold <= found.upper)) > 0.85
     empty = loaded.predict(Segments(["Open the file."], [""]))
     assert empty.score == pytest.approx(train.labels.max())
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_jobs_that_differ_only_in_their_editors_do_not_flatter_the_report(seed):
+    rng, job = np.random.default_rng(seed), np.arange(240) // 20
+    labels = np.clip(rng.normal(0.5, 0.1, 240) + rng.normal(0, 0.1, 12)[job], 0, 1)
+    noise = templated(240, seed, names=NAMES[:1]).replace(labels=labels, groups=job)
+    assert not qe_tf.train(noise).report["beats_mean"]
+
+
+def test_near_duplicates_are_found_once(monkeypatch):
+    calls, clusters = [], near_duplicates.clusters
+    monkeypatch.setattr(near_duplicates, "clusters", lambda t: calls.append(t) or clusters(t))
+    qe_tf.train(synthetic.job(120))
+    assert len(calls) == 1

@@ -1,21 +1,32 @@
-"""Turns a model's scores into intervals and a skip threshold, by how it did on held-out rows."""
+"""Turns a model's scores into intervals, chances and a skip rule, by how it did on unseen rows."""
 
 import dataclasses
 import math
-from typing import Self
+from collections.abc import Callable
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from qe_tf.calibration import correction, intervals, skipping
+from qe_tf.calibration import chances, correction, skipping
+from qe_tf.calibration.chances import Covariates
 from qe_tf.calibration.correction import Correction
-from qe_tf.calibration.intervals import ErrorLine
+from qe_tf.calibration.intervals import ErrorLine, MarginTable
 from qe_tf.calibration.totals import JobErrors, Total
 from qe_tf.calibration.word_risks import WordRiskCorrection
+from qe_tf.core import labels
 from qe_tf.core.prediction import Prediction, SkipRule
 from qe_tf.core.schema import Schema
 from qe_tf.core.segments import Segments
 from qe_tf.core.state import Fitted
+from qe_tf.data import splits
 from qe_tf.metrics import held_out
+from qe_tf.text import word_count
+
+Result = TypeVar("Result")
+# The skip test reads chances that were fitted without the row, in this many folds.
+_CHANCE_FOLDS = 10
+# A service may be asked for any number of limits, risks and coverages.
+_MAX_REMEMBERED = 256
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -26,8 +37,11 @@ class Calibrator(Fitted):
         score: Each row's score, corrected out of fold if there is a correction, [rows].
         expected_error: The size of error that the model expected there, [rows].
         label: Its true label, [rows].
+        words: Its length, [rows].
+        job: The number of its job, [rows].
         warned: Whether any check fired on it, [rows].
         beats_mean: Whether the scores are closer than the training mean, and follow the labels.
+        warning: Which checks fired on each row. Format 1 lacks it, and has one kind of interval.
         error_line: Gives the expected error, if the model has no deviation.
         correction: Maps scores to the dev labels' scale, if they needed it.
         word_correction: Maps the words' risks to the dev set's editors.
@@ -36,11 +50,17 @@ class Calibrator(Fitted):
     score: np.ndarray
     expected_error: np.ndarray
     label: np.ndarray
+    words: np.ndarray
+    job: np.ndarray
     warned: np.ndarray
     beats_mean: bool
+    warning: tuple[str, ...] | None = None
     error_line: ErrorLine | None = None
     correction: Correction | None = None
     word_correction: WordRiskCorrection | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_remembered", {})
 
     @classmethod
     def fit(
@@ -65,12 +85,21 @@ class Calibrator(Fitted):
             # Words are many, so their curve is sound even where the scores' is not worth having.
             word_curve = WordRiskCorrection.fit(held, prediction)
             curve, score = correction.if_needed(score, held.gold, correct_within)
+        warned = np.array([*map(bool, prediction.findings or ())], bool)
+        # A few false alarms, whose scores the checks made far worse, can hide a sound model.
+        beats_mean = any(
+            held_out.beats_mean(held.gold[rows], score[rows], training_mean)
+            for rows in (~warned, slice(None))
+        )
         return cls(
             score,
             _expected_error(prediction.replace(score=score), error_line),
             held.gold,
-            np.array([*map(bool, prediction.findings or ())], bool),
-            held_out.beats_mean(held.gold, score, training_mean),
+            word_count.of_segments(held),
+            splits.jobs(held),
+            warned,
+            beats_mean,
+            tuple(prediction.warning or ()) or None,
             error_line,
             curve,
             word_curve,
@@ -84,39 +113,111 @@ class Calibrator(Fitted):
 
     def interval(self, prediction: Prediction, coverage: float) -> tuple[np.ndarray, np.ndarray]:
         """The lower and upper end for each of the (corrected) scores, [segments]."""
-        below, above = intervals.margins((self.label - self.score) / self.expected_error, coverage)
+        table = self._once(self._margin_table, coverage)
+        below, above = table(prediction.score, prediction.findings or ()).T
         size = _expected_error(prediction, self.error_line)
         return prediction.score + below * size, prediction.score + above * size
 
     def total(self, prediction: Prediction, weights: np.ndarray) -> Total:
         """The sum of the (corrected) scores, each times its weight, [segments]."""
-        residuals = (self.label - self.score) / self.expected_error
-        errors = JobErrors.fit(residuals, np.zeros(len(residuals)))
         size = _expected_error(prediction, self.error_line)
-        return errors.total(weights * prediction.score, weights * size)
+        return self._once(self._job_errors).total(weights * prediction.score, weights * size)
+
+    def chance_over(
+        self, limit: float, prediction: Prediction, words: np.ndarray, schema: Schema
+    ) -> np.ndarray:
+        """Each segment's chance of a label worse than `limit`, [segments].
+
+        Args:
+            limit: On the labels' scale.
+            prediction: The segments' corrected prediction.
+            words: Their lengths, [segments].
+            schema: The model's.
+        """
+        if not len(self.label):
+            return np.full(len(prediction), 0.5)
+        size = _expected_error(prediction, self.error_line)
+        known = np.column_stack([schema.sign * prediction.score, size, words])
+        covariates, weights = self._once(self._chance_model, limit, schema)
+        return chances.predict(covariates(known), weights)
 
     def skip_rule(self, limit: float, risk: float, schema: Schema) -> SkipRule:
         """The rule under which at most `risk` of the skipped segments are worse than `limit`."""
-        sign, needed = schema.sign, skipping.min_rows(risk)
         schema.check_limit(limit)
-        score, label = sign * self.score[~self.warned], sign * self.label[~self.warned]
-        if len(score) < needed:
-            return SkipRule(
-                limit,
-                risk,
-                obstacle=f"this risk needs {needed} distinct held-out segments without a warning, "
-                f"and the model has {len(score)}",
+        return self._once(self._skip_rule, limit, risk, schema)
+
+    def skipped(self, rule: SkipRule, schema: Schema) -> np.ndarray:
+        """A mask of the calibration rows that a rule would skip, [rows]."""
+        if rule.obstacle:
+            return np.zeros(len(self.label), bool)
+        return ~self.warned & (self._once(self._cross_fitted, rule.limit, schema) <= rule.threshold)
+
+    def _once(self, method: Callable[..., Result], *arguments: Any) -> Result:
+        """The method's result. It is kept, since a job is scored a block at a time."""
+        remembered, key = vars(self)["_remembered"], (method.__name__, *arguments)
+        if (result := remembered.get(key)) is None:
+            if len(remembered) >= _MAX_REMEMBERED:
+                remembered.clear()
+            result = remembered[key] = method(*arguments)
+        return result
+
+    @property
+    def _residuals(self) -> np.ndarray:
+        return (self.label - self.score) / self.expected_error
+
+    def _margin_table(self, coverage: float) -> MarginTable:
+        if self.warning is None:
+            return MarginTable.pooled(self._residuals, coverage)
+        return MarginTable.by_kind(self._residuals, self.score, self.warning, coverage)
+
+    def _job_errors(self) -> JobErrors:
+        return JobErrors.fit(self._residuals, self.job)
+
+    def _known(self, schema: Schema) -> np.ndarray:
+        return np.column_stack([schema.sign * self.score, self.expected_error, self.words])
+
+    def _over(self, limit: float, schema: Schema) -> np.ndarray:
+        return schema.sign * (self.label - limit) > 1e-9
+
+    def _chance_model(
+        self, limit: float, schema: Schema, rows: np.ndarray | slice = slice(None)
+    ) -> tuple[Covariates, np.ndarray]:
+        known = self._known(schema)
+        covariates = Covariates.fit(known)
+        # A segment is no likelier to pass the limit than to be edited at all.
+        limits = {limit, 0.0} if labels.is_hter(schema.label_name) else {limit}
+        columns = covariates(known[rows])
+        weights = [chances.fit(columns, self._over(each, schema)[rows]) for each in limits]
+        return covariates, np.array(weights)
+
+    def _cross_fitted(self, limit: float, schema: Schema) -> np.ndarray:
+        known, chance = self._known(schema), np.empty(len(self.label))
+        fold = np.arange(len(known)) % _CHANCE_FOLDS
+        for held in (fold == index for index in range(_CHANCE_FOLDS)):
+            covariates, weights = self._chance_model(limit, schema, ~held)
+            chance[held] = chances.predict(covariates(known[held]), weights)
+        return chance
+
+    def _skip_rule(self, limit: float, risk: float, schema: Schema) -> SkipRule:
+        def blocked(obstacle: str) -> SkipRule:
+            return SkipRule(limit, risk, obstacle=obstacle)
+
+        usable, needed = ~self.warned, skipping.min_rows(risk)
+        if usable.sum() < needed:
+            return blocked(
+                f"this risk needs {needed} distinct held-out segments without a warning, "
+                f"and the model has {usable.sum()}"
             )
         if not self.beats_mean:
-            return SkipRule(limit, risk, obstacle="the model is no better than the training mean")
-        threshold = skipping.threshold(score, label - sign * limit > 1e-9, risk)
-        if threshold == -math.inf:
-            return SkipRule(
-                limit,
-                risk,
-                obstacle="too many of the best-scored held-out segments passed the limit",
-            )
-        return SkipRule(limit, risk, threshold)
+            return blocked("the model is no better than the training mean")
+        chance = self._once(self._cross_fitted, limit, schema)[usable]
+        missed = self._over(limit, schema)[usable]
+        threshold = skipping.threshold(chance, missed, self.job[usable], risk)
+        if threshold > -math.inf:
+            return SkipRule(limit, risk, threshold)
+        if skipping.threshold(chance, missed, np.arange(len(chance)), risk) > -math.inf:
+            return blocked("the held-out jobs are too few, or too unlike, to speak for the next")
+        return blocked("too many of the best-scored held-out segments passed the limit")
 
 
 def _expected_error(prediction: Prediction, error_line: ErrorLine | None) -> np.ndarray:

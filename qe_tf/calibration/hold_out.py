@@ -5,40 +5,44 @@ other would count one piece of evidence several times, so only one of them is us
 """
 
 import logging
+from typing import NamedTuple
 
 import numpy as np
 
-from qe_tf.calibration import intervals
-from qe_tf.core.errors import DataError
 from qe_tf.core.segments import Segments
 from qe_tf.data import splits
 
-_SHARE = 0.15
-_MAX_ROWS = 1500
-# Where there are few distinct segments, up to this share of them is held out, to have enough.
-_MAX_DISTINCT_SHARE = 1 / 3
+# Each fold costs a fit on the others. With two, a large set takes twice as long in all.
+_FOLDS, _FEWER_FOLDS, _FEWER_FOLDS_ROWS = 3, 2, 3000
+# More calibration rows than these would only make the model larger and slower to open.
+_MAX_ROWS = 20_000
+_MIN_TRAINING_ROWS = 3
 _log = logging.getLogger(__name__)
 
 
-def split(segments: Segments, seed: int) -> tuple[Segments, Segments]:
-    """The rows to train on, and the calibration rows. Groups and near-duplicates go as one."""
-    if segments.groups is not None and len(set(segments.groups)) == 1:
-        raise DataError("every row is in one group, so no group can be held out")
+class Fold(NamedTuple):
+    """The positions of the rows to learn from, and of the calibration rows among the rest."""
+
+    train: np.ndarray
+    held: np.ndarray
+
+
+def folds(segments: Segments, seed: int) -> list[Fold]:
+    """Folds that hold out each distinct segment once. Jobs and near-duplicates go as one."""
     cluster = splits.clusters(segments)
-    distinct = splits.first_of_each(cluster)
-    wanted = min(_SHARE * len(segments), _MAX_DISTINCT_SHARE * len(distinct), _MAX_ROWS)
-    at_least = min(intervals.MIN_ROWS + 1, len(distinct) * 2 // 5)
-    bundle = splits.bundles(cluster, segments, seed)
-    if not bundle.any():  # The groups are copies of each other.
-        bundle = cluster
-    held = splits.held_out(bundle[distinct], max(int(wanted), at_least, 1), seed)
+    bundle = splits.bundles(cluster, segments.replace(groups=splits.jobs(segments)), seed)
+    count = _FOLDS if len(segments) <= _FEWER_FOLDS_ROWS else _FEWER_FOLDS
+    fold = splits.even_folds(bundle if bundle.any() else cluster, count, seed)
+    distinct = np.sort(splits.representatives(cluster, seed))
     if len(distinct) < len(segments):
         _log.info(
             "%s segments are %s distinct ones and their near-duplicates, which are held out "
             "together and counted once.",
             *(f"{len(rows):,}" for rows in (segments, distinct)),
         )
-    return segments.take(~held[cluster]), segments.take(distinct[held])
+    used = distinct[splits.sample(len(distinct), _MAX_ROWS, seed)]
+    found = (Fold(np.flatnonzero(fold != k), used[fold[used] == k]) for k in range(count))
+    return [each for each in found if len(each.held) and len(each.train) >= _MIN_TRAINING_ROWS]
 
 
 def from_dev(dev: Segments, train: Segments) -> Segments:

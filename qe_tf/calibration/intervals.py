@@ -1,18 +1,24 @@
-"""Split-conformal intervals."""
+"""Conformal intervals, set apart for each band of scores and each kind of warning."""
 
 import dataclasses
 import math
+from collections.abc import Mapping, Sequence
 from typing import Self
 
 import numpy as np
 
 from qe_tf.core.errors import SettingError
+from qe_tf.core.findings import Finding
 from qe_tf.core.state import Fitted
 
 # With fewer calibration rows, a 90% interval has no ends.
 MIN_ROWS = 19
 # An expected error is never taken to be under this share of the mean one.
 _MIN_ERROR_SHARE = 0.4
+# A band of scores has enough rows for this many to lie beyond each end: 100, at 90% coverage.
+_TAIL_ROWS, _MAX_BANDS = 5, 10
+# These checks make the score worse by rule. Only their own rows can show how well that goes.
+_MOVE_THE_SCORE = ("truncated", "untranslated", "unrelated")
 
 
 def tail(coverage: float) -> float:
@@ -36,6 +42,57 @@ def margins(residuals: np.ndarray, coverage: float) -> tuple[float, float]:
     if not outside:
         return -math.inf, math.inf
     return min(ordered[outside - 1], 0), max(ordered[-outside], 0)
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class MarginTable:
+    """`margins` for each kind of segment, at one coverage.
+
+    Attributes:
+        edges: The scores at which the second and later bands start, [bands - 1].
+        by_band: Each band's lower and upper margin, [bands, 2].
+        by_check: The margins for a check's segments, which can only widen their band's.
+    """
+
+    edges: np.ndarray
+    by_band: np.ndarray
+    by_check: Mapping[str, tuple[float, float]] = dataclasses.field(default_factory=dict)
+
+    @classmethod
+    def pooled(cls, residuals: np.ndarray, coverage: float) -> Self:
+        """One pair of margins for every segment."""
+        return cls(np.zeros(0), np.array([margins(residuals, coverage)]))
+
+    @classmethod
+    def by_kind(
+        cls, residuals: np.ndarray, score: np.ndarray, warning: Sequence[str], coverage: float
+    ) -> Self:
+        """From the calibration rows' residuals, scores and `warning` cells, [rows]."""
+        fired: dict[str, list[int]] = {check: [] for check in _MOVE_THE_SCORE}
+        for row, cell in enumerate(warning):
+            for check in filter(None, cell.split(";")):
+                fired.setdefault(check, []).append(row)
+        by_check = {check: margins(residuals[rows], coverage) for check, rows in fired.items()}
+        by_check = {
+            check: ends
+            for check, ends in by_check.items()
+            if check in _MOVE_THE_SCORE or math.isfinite(ends[1])
+        }
+        moved = [row for check in _MOVE_THE_SCORE for row in fired[check]]
+        ordinary = np.setdiff1d(np.arange(len(score)), moved)
+        count = int(np.clip(len(ordinary) * tail(coverage) / _TAIL_ROWS + 1e-9, 1, _MAX_BANDS))
+        bands = np.array_split(ordinary[np.argsort(score[ordinary], kind="stable")], count)
+        edges = np.array([score[band[0]] for band in bands[1:]])
+        return cls(edges, np.array([margins(residuals[b], coverage) for b in bands]), by_check)
+
+    def __call__(self, score: np.ndarray, findings: Sequence[Sequence[Finding]]) -> np.ndarray:
+        """Each segment's lower and upper margin, [segments, 2]."""
+        ends = self.by_band[np.searchsorted(self.edges, score, "right")]
+        for row, found in enumerate(findings):
+            for finding in found:
+                below, above = self.by_check.get(finding.check, (0, 0))
+                ends[row] = min(ends[row, 0], below), max(ends[row, 1], above)
+        return ends
 
 
 @dataclasses.dataclass(frozen=True)

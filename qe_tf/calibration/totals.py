@@ -10,6 +10,7 @@ import math
 from typing import Self
 
 import numpy as np
+from scipy.special import stdtrit
 
 from qe_tf.calibration import intervals
 
@@ -42,12 +43,14 @@ class Total:
             min(self.degrees, other.degrees),
         )
 
+    def margin(self, coverage: float) -> float:
+        """How far the true total lies from the expected one at most, for this share of jobs."""
+        deviation = math.sqrt(self.shared_deviation**2 + self.own_variance)
+        return deviation * float(stdtrit(self.degrees, 1 - intervals.tail(coverage)))
+
     def interval(self, coverage: float = 0.9) -> tuple[float, float]:
         """The ends between which the true total lies, for this share of jobs."""
-        from scipy.special import stdtrit
-
-        deviation = math.sqrt(self.shared_deviation**2 + self.own_variance)
-        margin = deviation * float(stdtrit(self.degrees, 1 - intervals.tail(coverage)))
+        margin = self.margin(coverage)
         return max(self.expected - margin, 0.0), self.expected + margin
 
 
@@ -68,6 +71,8 @@ class JobErrors:
     @classmethod
     def fit(cls, residuals: np.ndarray, job: np.ndarray) -> Self:
         """By analysis of variance, from the calibration rows' residuals and jobs, [rows]."""
+        if not len(residuals):
+            return cls(1.0, 1.0, 1)  # Nothing is known, but for the model's own expected error.
         rows, variance = len(residuals), float(np.mean(residuals**2))
         _, job, sizes = np.unique(job, return_inverse=True, return_counts=True)
         jobs, between = len(sizes), 0.0

@@ -1,7 +1,7 @@
 """The rule checks and the learned ones together, and what they do to a model's scores."""
 
 import dataclasses
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from qe_tf.core.schema import Schema
 from qe_tf.core.segments import Segments
 from qe_tf.core.state import Fitted
 from qe_tf.data import splits
+
+if TYPE_CHECKING:
+    from qe_tf.checks.glossary import Glossary
 
 _MAX_ROWS = 20_000
 # Rule findings that settle a segment's badness, and leave nothing for another check to say.
@@ -46,9 +49,15 @@ class CheckSuite(Fitted):
             None if any_languages else Unrelated.fit(train, seed),
         )
 
-    def apply(self, prediction: Prediction, segments: Segments, schema: Schema) -> Prediction:
+    def apply(
+        self,
+        prediction: Prediction,
+        segments: Segments,
+        schema: Schema,
+        glossary: "Glossary | None" = None,
+    ) -> Prediction:
         """The prediction with its findings, and with worse scores where they call for that."""
-        findings = rules.check(segments)
+        findings = rules.check(segments, glossary)
         settled = np.array([_settled_badness(found) for found in findings])
         assessments = self._assess(segments)
         for row in np.flatnonzero(np.isnan(settled)):

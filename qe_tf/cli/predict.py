@@ -88,7 +88,7 @@ def _flags() -> Flags:
 
 
 def _scored(estimator: Estimator, job: Job, flags: Flags) -> Iterator[tuple[Segments, Prediction]]:
-    count = None if flags.max_hter is None else DecisionCount(estimator, flags.max_hter, flags.risk)
+    count = None if flags.max_hter is None else DecisionCount()
     blocks: Iterable[Segments] = job.stream(estimator.readable_inputs)
     if flags.dataset:
         split = catalogue_split(flags.dataset, flags.split)
@@ -103,7 +103,7 @@ def _scored(estimator: Estimator, job: Job, flags: Flags) -> Iterator[tuple[Segm
             _log.warning("%s: %s", segments.first_file, warning)
         last_file = segments.first_file
         if count:
-            count.add(segments, prediction)
+            count.add(prediction)
         yield segments, prediction
     if not estimator.calibrators:
         _log.warning("No intervals: this model was trained without calibration.")

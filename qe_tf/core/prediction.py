@@ -17,7 +17,16 @@ if TYPE_CHECKING:
 Decision = Literal["skip", "review", "locked"]
 Column = np.ndarray | list[str]
 # The columns that `predict` may write, in their order.
-OUTPUT_COLUMNS = ("score", "lower", "upper", "warning", "decision", "deviation")
+OUTPUT_COLUMNS = (
+    "score",
+    "lower",
+    "upper",
+    "warning",
+    "decision",
+    "deviation",
+    "p_untouched",
+    "p_over_limit",
+)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -27,7 +36,7 @@ class SkipRule:
     Attributes:
         limit: The worst label that a skipped segment may have.
         risk: The most that may be worse than that, as a share of the skipped segments.
-        threshold: The largest value that is skipped; minus infinity if there is none.
+        threshold: The largest `p_over_limit` that is skipped; minus infinity if there is none.
         obstacle: Why nothing can be skipped, as a phrase; empty if there is a threshold.
     """
 
@@ -51,6 +60,8 @@ class Prediction:
         word_risk: For each segment, the chance that each of its translation's tokens is edited.
         extra: Further columns by name, such as class probabilities.
         index: The index of the DataFrame that was scored, if one was.
+        p_untouched: For HTER, the chance that each segment needs no edit, [rows].
+        p_over_limit: The chance that its label is worse than the limit, if one was given, [rows].
         skip_rule: The limit and risk behind `decision`, and why nothing is skipped if so.
     """
 
@@ -63,6 +74,8 @@ class Prediction:
     word_risk: list[np.ndarray] | None = None
     extra: dict[str, Column] = dataclasses.field(default_factory=dict)
     index: pd.Index | None = None
+    p_untouched: np.ndarray | None = None
+    p_over_limit: np.ndarray | None = None
     skip_rule: SkipRule | None = None
 
     def __len__(self) -> int:
@@ -72,6 +85,13 @@ class Prediction:
     def warning(self) -> list[str] | None:
         """For each segment, the names of the checks that fired, joined by semicolons."""
         return None if self.findings is None else [*map(warning_text, self.findings)]
+
+    @property
+    def safe_enough(self) -> np.ndarray:
+        """A mask of the segments that the skip rule admits, whatever their warnings, [rows]."""
+        if self.skip_rule is None or self.p_over_limit is None:
+            return np.zeros(len(self), bool)
+        return self.p_over_limit <= self.skip_rule.threshold
 
     def replace(self, **changes: Any) -> Prediction:
         """A copy with some attributes changed."""

@@ -20,7 +20,7 @@ COLUMNS = (
     *TEXTS,
     *TYPED.values(),
     *("features", "labels", "ids", "groups", "files", "locked", "src_tags", "mt_tags"),
-    *LANGUAGES,
+    *(*LANGUAGES, "clusters"),
 )
 DESCRIPTIONS = {
     "src": "source text",
@@ -68,6 +68,7 @@ class Segments:
         mt_tags: Each translation's inline tags, in order.
         src_language: Each source's BCP 47 code, or "" where unknown. One string covers all rows.
         tgt_language: The same for the translations.
+        clusters: A number for each row, shared by near-duplicates. Training finds them once.
         feature_names: The feature columns' names, if they have any.
         label_name: What the labels are, such as `hter` or the name of their column.
         higher_is_better: The labels' direction; None if it is not known.
@@ -89,6 +90,7 @@ class Segments:
     mt_tags: Sequence[Sequence[InlineTag]] | None = None
     src_language: Sequence[str] | None = None
     tgt_language: Sequence[str] | None = None
+    clusters: np.ndarray | None = None
     feature_names: Sequence[str] = ()
     label_name: str = ""
     higher_is_better: bool | None = None
@@ -184,6 +186,8 @@ def concatenate(parts: Sequence[Segments]) -> Segments:
 def _converted(name: str, column: Any) -> Any:
     if name in ("features", "labels"):
         return _numbers(name, column, 2 if name == "features" else 1)
+    if name == "clusters":
+        return np.asarray(column, np.int64)
     # Looping over these would give letters, keys or column names in place of the rows.
     if isinstance(column, str | bytes | dict | set) or getattr(column, "ndim", 1) != 1:
         raise DataError(

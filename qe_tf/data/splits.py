@@ -6,6 +6,11 @@ from qe_tf.core.segments import Segments
 from qe_tf.text import near_duplicates
 from qe_tf.text.near_duplicates import numbered, repeat_key
 
+# Files keep a document's segments together, so runs of rows stand in for jobs that are not named.
+_RUNS = 15
+# Holding out a job above this share of the rows would leave too little to learn from.
+_MAX_JOB_SHARE = 2 / 3
+
 
 def repeats(segments: Segments) -> np.ndarray:
     """A number for each row, shared by exact repeats, [rows]."""
@@ -14,8 +19,23 @@ def repeats(segments: Segments) -> np.ndarray:
 
 def clusters(segments: Segments) -> np.ndarray:
     """A number for each row, shared by near-duplicates, [rows]."""
+    if segments.clusters is not None:
+        return numbered(segments.clusters.tolist())
     texts = _texts(segments)
     return repeats(segments) if texts is None else near_duplicates.clusters(texts)
+
+
+def jobs(segments: Segments) -> np.ndarray:
+    """A number for each row, shared by its job, [rows]. One that has most rows is cut into runs."""
+    job = numbered(segments.groups or [""] * len(segments))
+    for large in np.flatnonzero(np.bincount(job) > _MAX_JOB_SHARE * len(job)):
+        job[job == large] = len(job) + runs(int(np.sum(job == large)))
+    return numbered(job.tolist())
+
+
+def runs(rows: int) -> np.ndarray:
+    """A number for each of so many rows, shared by a run of consecutive ones, [rows]."""
+    return np.arange(rows) * _RUNS // max(rows, 1)
 
 
 def bundles(cluster: np.ndarray, segments: Segments, seed: int) -> np.ndarray:
@@ -26,9 +46,13 @@ def bundles(cluster: np.ndarray, segments: Segments, seed: int) -> np.ndarray:
     """
     if segments.groups is None:
         return cluster
+    return numbered(numbered(segments.groups)[representatives(cluster, seed)][cluster].tolist())
+
+
+def representatives(cluster: np.ndarray, seed: int) -> np.ndarray:
+    """The position of a random row of each cluster, in the order of the clusters' numbers."""
     shuffled = np.random.default_rng(seed).permutation(len(cluster))
-    representative = shuffled[first_of_each(cluster[shuffled])]
-    return numbered(numbered(segments.groups)[representative][cluster].tolist())
+    return shuffled[first_of_each(cluster[shuffled])]
 
 
 def first_of_each(number: np.ndarray) -> np.ndarray:
@@ -43,6 +67,17 @@ def training_folds(segments: Segments, count: int, seed: int) -> np.ndarray:
         if together.max() + 1 >= 2 * count:
             return folds(together, count, seed)
     return folds(cluster if cluster.any() else repeats(segments), count, seed)
+
+
+def even_folds(together: np.ndarray, count: int, seed: int) -> np.ndarray:
+    """As `folds`, for bundles of any sizes: from the largest down, each joins the least fold."""
+    sizes = np.bincount(together)
+    order = np.random.default_rng(seed).permutation(len(sizes))
+    fold, filled = np.empty(len(sizes), np.int64), np.zeros(count)
+    for bundle in order[np.argsort(-sizes[order], kind="stable")]:
+        fold[bundle] = filled.argmin()
+        filled[fold[bundle]] += sizes[bundle]
+    return fold[together]
 
 
 def folds(together: np.ndarray, count: int, seed: int) -> np.ndarray:

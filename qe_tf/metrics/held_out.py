@@ -1,16 +1,24 @@
 """The report that ends training: how the model does on rows that it never saw."""
 
 import math
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 import numpy as np
 
-from qe_tf.metrics import sentence, significance
+from qe_tf.metrics import effort, sentence, significance
 
 _SKIPPED_SHARES = (0.1, 0.2, 0.5)
 _MIN_ROWS = 10
 # One-sided, for both tests, and the normal deviate that goes with it.
 _LEVEL, _DEVIATE = 0.025, 1.96
+
+
+class Skippable(TypedDict):
+    """The share of the calibration rows' `words` that can be skipped at a `limit` and a `risk`."""
+
+    limit: float
+    risk: float
+    words: float
 
 
 class Report(TypedDict):
@@ -23,6 +31,8 @@ class Report(TypedDict):
         beats_mean: See `beats_mean`.
         editing_missed: For a share of the best-scored segments, their share of the editing.
             Empty if the labels' direction is not known.
+        skippable: For HTER and text, at a few usual limits and risks.
+        worst_fifth: For text, if there was any editing.
     """
 
     segments: int
@@ -30,6 +40,8 @@ class Report(TypedDict):
     training_mean: dict[str, float | None]
     beats_mean: bool
     editing_missed: dict[str, float]
+    skippable: NotRequired[list[Skippable]]
+    worst_fifth: NotRequired[effort.WorstFifth]
 
 
 def beats_mean(gold: np.ndarray, score: np.ndarray, mean: float) -> bool:
@@ -52,8 +64,8 @@ def follows_labels(gold: np.ndarray, score: np.ndarray) -> bool:
 
 def editing_missed(badness: np.ndarray, editing: np.ndarray) -> dict[str, float]:
     """The share of the `editing` that lies in the best-scored 10, 20 and 50% of the segments."""
-    # Tied scores cannot be told apart, so they share their editing evenly.
-    _, level, sizes = np.unique(badness, return_inverse=True, return_counts=True)
-    skipped = np.append(0, np.cumsum(sizes)) / len(badness)
-    missed = np.append(0, np.cumsum(np.bincount(level, editing))) / (editing.sum() or 1)
-    return {f"{share:.0%}": float(np.interp(share, skipped, missed)) for share in _SKIPPED_SHARES}
+    each = np.ones(len(badness))
+    return {
+        f"{share:.0%}": effort.share_within(badness, each, editing, share)
+        for share in _SKIPPED_SHARES
+    }

@@ -4,41 +4,35 @@ import dataclasses
 
 import numpy as np
 
-from qe_tf.core.prediction import Prediction
-from qe_tf.core.segments import Segments
-from qe_tf.estimator import Estimator
+from qe_tf.core.prediction import Prediction, SkipRule
 
 
 @dataclasses.dataclass
 class DecisionCount:
     """Counts decisions, a block of segments at a time."""
 
-    estimator: Estimator
-    max_hter: float
-    risk: float
+    rule: SkipRule | None = None
     segments: int = 0
     skipped: int = 0
     locked: int = 0
     # Scored well enough to skip, but warned.
     held_back: int = 0
-    obstacle: str = ""
 
-    def add(self, segments: Segments, prediction: Prediction) -> None:
-        rule = self.estimator.skip_rule(segments, self.max_hter, self.risk)
-        decision = np.array(prediction.decision)
-        good_enough = self.estimator.schema.sign * prediction.score <= rule.threshold
-        self.segments += len(segments)
+    def add(self, prediction: Prediction) -> None:
+        """Counts a block's decisions."""
+        decision = np.array(prediction.decision, object)
+        self.rule = prediction.skip_rule
+        self.segments += len(prediction)
         self.skipped += int(np.sum(decision == "skip"))
         self.locked += int(np.sum(decision == "locked"))
-        self.held_back += int(np.sum(good_enough & (decision == "review")))
-        self.obstacle = rule.obstacle
+        self.held_back += int(np.sum(prediction.safe_enough & (decision == "review")))
 
     def text(self) -> str:
         """The counts, in a sentence or two."""
-        if self.obstacle:
+        if self.rule and self.rule.obstacle:
             return (
-                f"No segment can be skipped safely at --max_hter={self.max_hter:g} and "
-                f"--risk={self.risk:g}: {self.obstacle}."
+                f"No segment can be skipped safely at --max_hter={self.rule.limit:g} and "
+                f"--risk={self.rule.risk:g}: {self.rule.obstacle}."
             )
         parts = [f"{self.skipped} of {self.segments - self.locked} segments can be skipped."]
         if self.held_back:

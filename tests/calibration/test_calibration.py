@@ -1,11 +1,11 @@
-"""Intervals, the skip threshold and the correction, on simulated scores."""
+"""Intervals and the correction, on simulated scores."""
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from qe_tf.calibration import correction, intervals, skipping
+from qe_tf.calibration import correction, intervals
 from qe_tf.metrics import held_out
 
 
@@ -19,18 +19,6 @@ def test_intervals_cover_biased_and_skewed_errors(coverage):
 def test_too_few_rows_give_no_bound():
     assert intervals.margins(np.arange(intervals.MIN_ROWS - 1.0), 0.9) == (-np.inf, np.inf)
     assert intervals.margins(np.arange(intervals.MIN_ROWS + 0.0), 0.9) == (0, 18)
-    assert skipping.threshold(np.zeros(85), np.zeros(85, bool), 0.05) == -np.inf
-    assert skipping.threshold(np.zeros(86), np.zeros(86, bool), 0.05) == 0
-
-
-def test_skipping_keeps_its_risk():
-    # A segment is a miss with chance score / 2, so skipping up to t has the true risk t / 4.
-    rng, risks = np.random.default_rng(0), []
-    for _ in range(100):
-        score = rng.random(1000)
-        risks.append(max(skipping.threshold(score, rng.random(1000) < score / 2, 0.1), 0) / 4)
-    assert np.mean(np.array(risks) > 0.1) <= 0.1
-    assert np.median(risks) > 0.03
 
 
 def test_the_report_counts_the_editing_missed():

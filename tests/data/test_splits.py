@@ -28,8 +28,27 @@ def test_a_repeat_never_crosses_a_split_and_jobs_otherwise_stay_whole(seed):
     fold = splits.training_folds(segments, 5, seed)
     assert np.all(fold[:400:20] == fold[:400].reshape(20, 20).T)
     assert np.all(fold[400:].reshape(20, 5) == fold[400:405])
-    train, held = hold_out.split(segments, seed)
-    assert not set(train.src) & set(held.src) and len(set(held.src)) == len(held) >= 75
+    held = []
+    for train, rows in hold_out.folds(segments, seed):
+        assert not set(segments.take(train).src) & set(segments.take(rows).src)
+        held += segments.take(rows).src
+    assert sorted(held) == sorted(own + shared)
+
+
+@pytest.mark.parametrize("sizes", [[60, 40], [50, 30, 10, 10], [30, 25, 9, 9, 9, 9, 9]])
+def test_even_a_few_jobs_are_folded_whole(sizes):
+    job = np.repeat(np.arange(len(sizes)), sizes)
+    folds = hold_out.folds(Segments(sentences(100), groups=job), seed=0)
+    assert all(not set(job[train]) & set(job[held]) for train, held in folds)
+    assert max(len(held) for _, held in folds) <= max(sizes[0], 36)
+
+
+@pytest.mark.parametrize("groups", [None, ["a"] * 300, ["a"] * 270 + ["b"] * 30])
+def test_a_lone_or_dominant_job_is_cut_into_runs(groups):
+    job = splits.jobs(Segments(sentences(300), groups=groups))
+    assert (
+        np.all(np.diff(job) >= 0) and 18 <= np.bincount(job).min() <= np.bincount(job).max() <= 30
+    )
 
 
 def test_pooled_sets_lose_each_others_test_sources(monkeypatch):
