@@ -20,7 +20,7 @@ _log = logging.getLogger(__name__)
 def main(arguments: Sequence[str]) -> None:
     flags = Flags()
     flags.add_job("input")
-    flags.add_files(name for name in file_flags.SCORING if name not in flags)
+    flags.add_files(file_flags.SCORING)
     glossary_flags.add(flags)
     flags.add("out", "", "The tab-separated file to write.")
     flags.parse(arguments)

@@ -31,5 +31,5 @@ LAYOUT = (
     *("src_column", "mt_column", "id_column", "sheet", "encoding"),
     *("src_language", "tgt_language", "target_language"),
 )
-# Those of a command that reads segments to score or check.
-SCORING = ("input", "src", "mt", *LAYOUT)
+# Those of a command that reads segments to score or check, beside --input.
+SCORING = ("src", "mt", *LAYOUT)

@@ -74,7 +74,7 @@ def _flags() -> Flags:
         "work and warnings by file, as JSON; `jsonl` adds suspect words; `wmt` is a submission.",
     )
     flags.section("Other inputs, and how to read them")
-    flags.add_files(name for name in (*file_flags.SCORING, "features") if name not in flags)
+    flags.add_files([*file_flags.SCORING, "features"])
     flags.add("dataset", "", "Score a catalogue data set instead.")
     flags.add_choice("split", ["test", "dev", "train"], "Which part of it.")
     flags.section("The model")

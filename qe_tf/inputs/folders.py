@@ -21,8 +21,8 @@ _JOB_SUFFIXES = (".csv", *WORKBOOKS, *formats.OTHER_SPREADSHEETS, *bilingual.SUF
 _RESULT_SUFFIXES = (".tsv", ".jsonl", ".ndjson")
 # These are more often notes or settings.
 _GENERAL_SUFFIXES = (".txt", ".json")
-# Any of these sets of columns shows a file to be the output of `predict` or `check`.
-_RESULT_COLUMNS = ({"score", "words", "findings"}, {"segment", "warning", "reason"})
+_CHECK_COLUMNS = {"segment", "warning", "reason"}
+_RECORD_KEYS = {"score", "words", "findings"}
 
 
 @dataclasses.dataclass
@@ -109,11 +109,15 @@ def _is_job_file(path: Path, encoding: str) -> bool:
         table = formats.open_table(path, names, encoding=encoding)
     except QEError:
         return suffix in _RESULT_SUFFIXES
-    return not _is_result(table) and (suffix in _RESULT_SUFFIXES or names.count(table.header) > 1)
+    if _is_result(table):
+        return False
+    # A spreadsheet's text export has tabs, whereas any prose has commas.
+    is_table = names.count(table.header) > 1 and (suffix != ".txt" or table.separator == "\t")
+    return is_table or suffix in _RESULT_SUFFIXES
 
 
 def _is_result(table: Table) -> bool:
     """Whether `predict` or `check` wrote it. A copy is not a result: it is the user's own file."""
-    names, own = {*table.header}, {table.header[column] for column in table.own_columns}
-    has_scores_alone = "score" in names and names <= {*own, "score", "id", "file"}
-    return has_scores_alone or any(ours <= names for ours in _RESULT_COLUMNS)
+    names = {*table.header} - {"id", "file"}
+    own = {table.header[column] for column in table.own_columns}
+    return names in (own, {"score"}, _CHECK_COLUMNS) or names >= _RECORD_KEYS

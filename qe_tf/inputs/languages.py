@@ -72,25 +72,28 @@ def includes(wider: str, narrower: str) -> bool:
     return narrow.startswith(wide)
 
 
-def filled(records: Iterable[Record], side: Side, flag: str) -> Iterator[Record]:
-    """The records with the language that the flag called `side` gives."""
+def filled(records: Iterable[Record], side: Side, flag: str, overrides: bool) -> Iterator[Record]:
+    """The records with the language that the flag called `side` gives.
+
+    Where a record states another, the flag `overrides` it or else gives way, with a warning.
+    """
     chosen: dict[str, str] = {}
     for record in records:
         declared = record.get(side, "")
         if declared not in chosen:
-            chosen[declared] = _reconciled(flag, declared, side, record.get("place", ""))
+            chosen[declared] = _reconciled(flag, declared, side, record.get("place", ""), overrides)
         record[side] = chosen[declared]
         yield record
 
 
-def _reconciled(flag: str, declared: str, side: Side, place: str) -> str:
-    """The more exact of two codes that agree; otherwise the flag's, with a warning."""
+def _reconciled(flag: str, declared: str, side: Side, place: str, overrides: bool) -> str:
+    """The more exact of two codes that agree; otherwise the one that `overrides` chooses."""
     if includes(flag, declared):
         return declared
     if not code(flag):
         raise SettingError(f"--{side}={flag} is not a known language; give a code such as pt-BR")
-    if declared and not includes(declared, flag):
-        _log.warning(
-            "%s gives the language %s, but --%s=%s overrides it.", place, declared, side, flag
-        )
-    return code(flag)
+    if not declared or includes(declared, flag):
+        return code(flag)
+    outcome = "but --%s=%s overrides it." if overrides else "which is kept in spite of --%s=%s."
+    _log.warning(f"%s gives the language %s, {outcome}", place, declared, side, flag)
+    return code(flag) if overrides else declared

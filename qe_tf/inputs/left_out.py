@@ -41,12 +41,10 @@ def reason(
     return NOT_EDITED if unchanged or not record["pe"] else ""
 
 
-def report(reasons: collections.Counter[str], name: str) -> None:
-    """Logs the count for each reason, where "" counts those kept. Raises DataError if none is."""
+def report(reasons: collections.Counter[str], name: str, needs_some: bool) -> None:
+    """Logs the count for each reason, where "" counts those kept, of which it may need some."""
     summary = ", ".join(f"{count:,} {why}" for why, count in reasons.items() if why)
-    if summary and not reasons[""]:
-        raise NoSegmentsError(
-            f"{name} has no segment with a label or a post-edit to use: {summary}"
-        )
+    if summary and needs_some and not reasons[""]:
+        raise DataError(f"{name} has no segment with a label or a post-edit to use: {summary}")
     if summary:
         _log.warning("Left out of %s: %s. That leaves %s.", name, summary, f"{reasons['']:,}")

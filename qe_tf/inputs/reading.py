@@ -4,6 +4,7 @@ import collections
 import dataclasses
 import itertools
 import logging
+import typing
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -37,7 +38,7 @@ class Files:
     Attributes:
         use: The inputs that will be used; if empty, all. Only their absence raises a question.
         in_job: Whether `input` is one of a job's several files. Rows without ids are then numbered,
-            and `--group_column=file` needs no such column.
+            its own languages stand, and `--group_column=file` needs no such column.
     """
 
     input: str = ""
@@ -205,10 +206,9 @@ class Reader:
         records = itertools.chain([first], records)
         if self._files.in_job and "ids" not in first:
             records = (record | {"ids": str(number)} for number, record in enumerate(records, 1))
-        if self._files.src_language:
-            records = languages.filled(records, "src_language", self._files.src_language)
-        if self._files.tgt_language:
-            records = languages.filled(records, "tgt_language", self._files.tgt_language)
+        for side in typing.get_args(languages.Side):
+            if flag := getattr(self._files, side):
+                records = languages.filled(records, side, flag, overrides=not self._files.in_job)
         return records
 
     def judged(self, keeps_empty: bool = False) -> Iterator[tuple[Record, str]]:
@@ -230,7 +230,7 @@ class Reader:
             yield record, reason
         if needs_translation and not has_translation:
             raise self._no_translation()
-        left_out.report(counts, self._name)
+        left_out.report(counts, self._name, needs_some=not self._files.in_job)
 
     @property
     def _has_labels(self) -> bool:
@@ -250,6 +250,8 @@ class Reader:
         if not self._training:
             return self.segments(list(self.records()))
         records = [record for record, reason in self.judged() if not reason]
+        if not records:
+            raise left_out.NoSegmentsError(f"{self._name}: nothing to learn from")
         _check_groups(records)
         return self.segments(records)
 

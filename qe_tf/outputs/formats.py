@@ -8,6 +8,7 @@ from qe_tf.core.errors import SettingError
 from qe_tf.estimator import Estimator
 from qe_tf.inputs import bilingual
 from qe_tf.inputs.jobs import Job
+from qe_tf.inputs.tables import JSON_LINES
 from qe_tf.outputs import copies, destination, json_records, predictions
 from qe_tf.outputs.summary import Summary
 
@@ -15,6 +16,7 @@ FORMATS = (
     *("auto", "tsv", "copy", "html", "summary", "jsonl"),
     *("wmt", "wmt16", "wmt17", "wmt20", "wmt21"),
 )
+_JSON_SUFFIXES = (*JSON_LINES, ".txt")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -41,6 +43,11 @@ class Writer:
         if self.requested == "auto" and self.format == "tsv":
             advice = "name a .tsv, .csv, .xlsx, .jsonl or .html file, or choose with --format"
             destination.check_plain(self.suffix, advice)
+        is_misnamed = destination.names_a_format(self.suffix) and self.suffix not in _JSON_SUFFIXES
+        if self.format in ("summary", "jsonl") and is_misnamed:
+            raise SettingError(
+                f"--format={self.format} is JSON, and is not written as {self.suffix}"
+            )
         if self.format == "copy":
             copies.check_one_file(self.job, self.suffix)
         if self.format in ("wmt20", "wmt21") and not self.language_pair:

@@ -36,7 +36,7 @@ def records(segments: Segments, prediction: Prediction) -> list[dict[str, Any]]:
             if getattr(segments, side):
                 record[side], margins[side] = _as_typed(segments, side, row)
         record["words"] = []
-        if segments.mt and prediction.word_risk:
+        if segments.mt and prediction.word_risk and not (segments.locked and segments.locked[row]):
             record["words"] = _suspects(segments.mt[row], prediction.word_risk[row], margins["mt"])
         findings = prediction.findings[row] if prediction.findings else ()
         record["findings"] = [_finding(finding, margins) for finding in findings]

@@ -165,11 +165,12 @@ def test_results_inside_the_folder_are_not_read_next_time(cli, predict):
         ("--out=all.xliff", "go to a folder"),
         ("--format=copy", "go to a folder"),
         ("--out=all.json", "--format"),
+        ("--format=summary --out=quote.xlsx", "not written as .xlsx"),
     ],
 )
 def test_no_output_harms_the_job(predict, argument, message):
     before = contents(".")
-    assert message in predict("--input=job", argument, fails=True)
+    assert message in predict("--input=job", *argument.split(), fails=True)
     assert contents(".") == before
 
 
@@ -209,6 +210,12 @@ def test_training_on_a_folder_leaves_its_dev_files_out(cli):
     cli("train", "--input=done", "--dev_input=done/latest", "--model=mean")
     assert cli.errors.count("Reading done/") == 3
     assert cli.errors.count("Reading done/latest/c.csv") == 1
+
+
+def test_hter_keeps_a_line_for_each_segment_of_a_folder(cli):
+    write_csv("done/a.csv", [("mt", "pe"), ("not started", "")])
+    write_csv("done/b.csv", [("mt", "pe"), ("a b c d", "a b c x")])
+    assert cli("hter", "--input=done") == "\n0.250000\n"
 
 
 @pytest.mark.parametrize("command", ["check", "features"])

@@ -43,7 +43,7 @@ def test_a_folder_gives_its_segments_in_the_order_of_the_names(folder, caplog):
             "job/.~lock.z.csv#": "lock",
             "job/.git/x.csv": TABLE,
             "job/__MACOSX/x.csv": "\0",
-            "job/notes.txt": "Mind the source, and the terms.\n",
+            "job/notes.txt": "Columns: id, source, mt\nMind the terms.\n",
             "job/project.xml": "<project/>",
             "job/package.json": '{\n"name": "x"\n}',
             "job/brief.pdf": "%PDF",
@@ -127,6 +127,11 @@ def test_each_file_is_a_group_unless_a_column_is(folder, column, groups):
         }
     )
     assert qe_tf.read("job", training=True, group_column=column).groups == groups
+
+
+def test_a_language_flag_is_for_the_files_that_state_none(folder):
+    folder({"job/a.csv": TABLE, "job/b.xlf": EXPORT})
+    assert qe_tf.read("job", tgt_language="fr").tgt_language == ["fr", "fr", "de", "de"]
 
 
 def test_one_file_is_no_group(folder):
