@@ -126,9 +126,10 @@ class Estimator:
         def score(rows: np.ndarray) -> Prediction:
             return self._score_block(segments.take(rows), glossary)
 
-        if self.model.capabilities.uses_all_cores or self.extraction.units:
-            return Prediction.concatenate([*map(score, _blocks(segments))])
-        return Prediction.concatenate(threads.each(score, _blocks(segments)))
+        blocks = _blocks(segments)
+        if len(blocks) == 1 or self.model.capabilities.uses_all_cores or self.extraction.units:
+            return Prediction.concatenate([*map(score, blocks)])
+        return Prediction.concatenate(threads.each(score, blocks))
 
     def skip_rule(self, segments: Segments, max_hter: float, risk: float) -> SkipRule:
         """Up to which chance of a miss segments with these inputs are skipped, or why none is."""

@@ -55,6 +55,8 @@ class Corpus:
         self.row = np.repeat(np.arange(len(lengths)), lengths)
         self.position = np.arange(len(type_of)) - self.starts[self.row]
         self._by_type: dict[Callable, np.ndarray] = {}
+        self._at_edge: dict[int, np.ndarray] = {}
+        self._divisors = np.maximum(lengths, 1.0)
 
     @classmethod
     def of_words(cls, rows: Sequence[Sequence[str]]) -> "Corpus":
@@ -99,9 +101,12 @@ class Corpus:
 
     def neighbour(self, values: np.ndarray, offset: int, outside: float = 0) -> np.ndarray:
         """For each token, the value `offset` tokens away in its row, or `outside`, [tokens]."""
-        place = self.position + offset
-        inside = (place >= 0) & (place < self.lengths[self.row])
-        return np.where(inside, np.roll(values, -offset), values.dtype.type(outside))
+        if offset not in self._at_edge:
+            place = self.position + offset
+            self._at_edge[offset] = np.flatnonzero((place < 0) | (place >= self.lengths[self.row]))
+        shifted = np.concatenate([values[offset:], values[:offset]])
+        shifted[self._at_edge[offset]] = outside
+        return shifted
 
     def ngrams(self, keys: np.ndarray, order: int) -> list[np.ndarray]:
         """For n from 1 to `order`, the key of the n-gram that ends at each token."""
@@ -116,7 +121,7 @@ class Corpus:
 
     def mean(self, values: np.ndarray) -> np.ndarray:
         """The mean of each row's values, or 0 if it is empty, [tokens] to [rows]."""
-        return self.total(values) / np.maximum(self.lengths, 1)
+        return np.bincount(self.row, values, len(self.lengths)) / self._divisors
 
     def maximum(self, values: np.ndarray) -> np.ndarray:
         """The largest of each row's values, or 0 if it is empty, [tokens] to [rows]."""

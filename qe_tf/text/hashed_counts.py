@@ -7,6 +7,9 @@ import numpy as np
 from qe_tf.core import threads
 from qe_tf.core.state import Fitted
 
+# For this many keys, one binary search costs less than further rounds of stepping.
+_FEW = 100
+
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class HashedCounts(Fitted):
@@ -42,9 +45,10 @@ class HashedCounts(Fitted):
         shift, first, keys, values = self._index
         place = first.take((wanted >> shift).view(np.int64))
         found = keys.take(place)
-        behind = np.flatnonzero(found < wanted)
-        while len(behind):
+        (behind,) = (found < wanted).nonzero()
+        while len(behind) > _FEW:
             place[behind] += 1
             found[behind] = keys.take(place[behind])
             behind = behind[found[behind] < wanted[behind]]
-        return values.take(np.where(found == wanted, place, len(keys) - 1), axis=0)
+        place[behind] = keys.searchsorted(wanted[behind])
+        return values.take(np.where(keys.take(place) == wanted, place, len(keys) - 1), axis=0)
