@@ -69,7 +69,7 @@ def _segments(src, mt, pair):
     return Segments(src, mt, src_language=src_language, tgt_language=tgt_language)
 
 
-def _ntrex(folder):
+def ntrex(folder):
     def lines(name):
         return (folder / f"{name}.txt").read_text(encoding="utf-8").rstrip("\n").split("\n")
 
@@ -94,7 +94,7 @@ def _rows(path):
         return list(csv.DictReader(file))
 
 
-def _trials(folder):
+def trials(folder):
     for name, pair in _TRIAL_PAIRS.items():
         rows = [r for r in _rows(folder / f"{name}.csv") if r.get("pe", r["mt"]) == r["mt"]]
         yield name, _segments([row["source"] for row in rows], [row["mt"] for row in rows], pair)
@@ -140,8 +140,8 @@ def _demetr(path):
 
 def main(_):
     data = Path(_DATA.value)
-    sets = [*_ntrex(data / "ntrex"), *_mlqe(data / "mlqe-pe", _SPLIT.value)]
-    sets += _trials(Path(_TRIALS.value)) if _TRIALS.value else []
+    sets = [*ntrex(data / "ntrex"), *_mlqe(data / "mlqe-pe", _SPLIT.value)]
+    sets += trials(Path(_TRIALS.value)) if _TRIALS.value else []
     print("Per cent, with languages given / identified.")
     print("set", "segments", "warned", *_ERRORS, "µs a segment", sep="\t")
     for name, segments in sets:

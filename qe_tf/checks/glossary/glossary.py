@@ -1,7 +1,7 @@
 """A table of terms, and which of its columns apply to a segment."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -16,6 +16,8 @@ from qe_tf.core.findings import Finding
 from qe_tf.core.segments import Segments
 from qe_tf.inputs.languages import includes
 
+_SOURCE, _TARGET = Heading("source", ""), Heading("target", "")
+
 
 class Glossary:
     """A team's terms, each with its allowed translations. Threads may share it."""
@@ -26,7 +28,7 @@ class Glossary:
         self._sources = [heading for heading in headings if heading.side != "target"]
         self._targets = [heading for heading in headings if heading.side != "source"]
         if all(row.is_kept for row in rows):  # Names alone suit any languages.
-            self._sources, self._targets = [Heading("source", "")], [Heading("target", "")]
+            self._sources, self._targets = [_SOURCE], [_TARGET]
         self._directions: dict[tuple[Heading, Heading], Direction] = {}
 
     @classmethod
@@ -39,6 +41,11 @@ class Glossary:
             encoding: The code page of a text file that is not Unicode.
         """
         return cls(table.read(Path(path), sheet, encoding))
+
+    @classmethod
+    def of(cls, terms: Iterable[tuple[str, str]]) -> Self:
+        """A glossary of pairs of a term and its translation, which is "" if the term is kept."""
+        return cls([Row({_SOURCE: src, _TARGET: tgt}, not tgt.strip()) for src, tgt in terms])
 
     def check(self, segments: Segments) -> Findings:
         """For each segment, a finding for each of its source's terms that the translation lacks.

@@ -6,6 +6,7 @@ its ending may start.
 """
 
 import functools
+import os
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -22,6 +23,8 @@ _DICTIONARIES = DictionaryLookupStrategy(StreamDictionaryFactory(len(SUPPORTED_L
 _DICTIONARY_NAMES = {"no": "nb", "bs": "hbs", "hr": "hbs", "sr": "hbs", "fil": "tl"}
 # A stem, or a part of a compound, has at least this many letters: "Benutzer" is not a "Nutzer".
 _SHORTEST_PART = 3
+# A first part this long is no prefix, so it need not be in the dictionary.
+_SURE_PART = 6
 # Longer than any real compound. It keeps the cost of a word bounded.
 _LONGEST_WORD = 64
 # What an ending may replace: a last vowel, a soft sign, or the Arabic or Hebrew feminine.
@@ -37,26 +40,34 @@ class _Grammar(NamedTuple):
         ending: Any ending of a word that the dictionary lacks.
         prefix: The articles, prepositions and conjunctions that are joined to the front.
         has_compounds: Whether nouns are joined into one word.
+        has_homographs: Whether different words often share a form, as with many cases they do.
+            A dictionary then gives only one of them.
     """
 
     ending: str = ".{1,3}"
     prefix: str = ""
     has_compounds: bool = False
+    has_homographs: bool = True
 
 
 _LONG_ENDING = ".{1,12}"
 _GRAMMARS = {
     language: grammar
     for languages, grammar in {
-        "en": _Grammar("e?[sd]|ing"),
-        "ca es fr gl it pt": _Grammar("[aeo]?s|[aeiox]"),
-        "af de lb nl": _Grammar("[ens]|e[mnrs]|[enrs]e?n|se", has_compounds=True),
-        "da is nb nn no sv": _Grammar(".{1,5}", has_compounds=True),
+        "en": _Grammar("e?[sd]|ing", has_homographs=False),
+        "ca es fr gl it pt": _Grammar("[aeo]?s|[aeiox]", has_homographs=False),
+        "af de lb nl": _Grammar(
+            "[ens]|e[mnrs]|[enrs]e?n|se", has_compounds=True, has_homographs=False
+        ),
+        "da is nb nn no sv": _Grammar(".{1,5}", has_compounds=True, has_homographs=False),
         "et fi hu": _Grammar(_LONG_ENDING, has_compounds=True),
         "az bn eu gu hy ka kk kn ky ml mn mr ne si ta te tr uz": _Grammar(_LONG_ENDING),
         "bg fa lt lv mk ro sq": _Grammar(".{1,5}"),
-        "ar": _Grammar("(ا?ت|[اوي]ن?)?(ة|ا|ه[امن]?|هما|ك[من]?|ي|نا)?", "[وف]?([بك]?ال|لل|[بكل])?"),
-        "he": _Grammar("(ימ|ות|יות|ת)?(ה|י?[וכי]|י?(נו|[כה][מנ])|יה)?", "ו?(כ?ש)?(מ?ה|[בכלמ])?"),
+        "id ms": _Grammar("kan|i|ku|mu|nya", "se|di|ber|ter|me[mn]?|meng"),
+        "ar": _Grammar("ا?ت?([اوي]ن?)?(ة|ه[امن]?|هما|ك[من]?|نا)?", "[وف]?([بك]?ال|لل|[بكل])?"),
+        "he": _Grammar(
+            "(ימ|ות|יות|ת)?(ה|[מנ]|י?[וכי]|י?(נו|[כה][מנ])|יה)?", "ו?(כ?ש)?(מ?ה|[בכלמ])?"
+        ),
     }.items()
     for language in languages.split()
 }
@@ -85,9 +96,9 @@ def term_keys(word: str, language: str) -> set[str]:
     if not inflects(word):
         return {folded(word)}
     bare = word.removeprefix("ال") if len(word) >= 2 + _SHORTEST_PART else word
-    stem = unaccented(bare)
-    keys = {folded(word), _lemma(bare, language), f"{stem}-", f"{_WEAK_END.sub('', stem)}-"}
-    return keys - {""}
+    forms = {folded(bare), _lemma(bare, language)} - {""}
+    stems = forms | {_WEAK_END.sub("", unaccented(form)) for form in forms}
+    return {folded(word), *forms, *map(_stem_key, stems)}
 
 
 @functools.lru_cache(maxsize=CACHED_WORDS)
@@ -123,20 +134,29 @@ def _without_ending(word: str, grammar: _Grammar) -> Iterator[str]:
 
 
 @functools.lru_cache(maxsize=CACHED_WORDS)
-def compound_keys(word: str, language: str) -> frozenset[str]:
-    """`text_keys`, with those of the word's parts if it is a compound."""
-    keys = set(text_keys(word, language))
-    if not _grammar(language).has_compounds or len(word) > _LONGEST_WORD:
+def translation_keys(word: str, language: str) -> frozenset[str]:
+    """`text_keys`, with the less likely ones that count where the source calls for a term."""
+    keys, grammar = set(text_keys(word, language)), _grammar(language)
+    if not inflects(word) or len(word) > _LONGEST_WORD:
         return frozenset(keys)
+    if grammar.has_homographs and (lemma := _lemma(word, language)):
+        # Another word may have this form if it explains about as much of it.
+        shared = len(os.path.commonprefix([unaccented(word), unaccented(lemma)]))  # noqa: RUF071
+        keys |= {_stem_key(s) for s in _without_ending(word, grammar) if len(s) >= shared - 1}
+    if grammar.has_compounds:
+        keys.update(_keys_of_parts(word, language))
+    return frozenset(keys - {""})
+
+
+def _keys_of_parts(word: str, language: str) -> Iterator[str]:
+    """A part of a word counts only if what is left could be a word too."""
+    is_known = bool(_lemma(word, language))
     for cut in range(_SHORTEST_PART, len(word) - _SHORTEST_PART + 1):
         first, rest = word[:cut], word[cut:].capitalize()
         firsts = {first.removesuffix(link) for link in _LINKS}
         firsts = {part for part in firsts if len(part) >= _SHORTEST_PART}
-        has_first = any(_lemma(part, language) for part in firsts)
-        if has_first or not _lemma(word, language):
-            keys |= compound_keys(rest, language)
+        if not is_known or cut >= _SURE_PART or any(_lemma(part, language) for part in firsts):
+            yield from translation_keys(rest, language)
         if _lemma(rest, language):
-            # A first part may drop its last e, as in "Sprachwahl".
-            keys |= {key for part in firsts for key in (folded(part), _lemma(part, language))}
-            keys.add(f"{folded(first)}e")
-    return frozenset(keys - {""})
+            yield from (key for part in firsts for key in (folded(part), _lemma(part, language)))
+            yield f"{folded(first)}e"  # It may drop its last e, as in "Sprachwahl".

@@ -9,6 +9,7 @@ import regex
 
 from qe_tf.checks.glossary import inflection, words
 from qe_tf.checks.glossary.words import Word
+from qe_tf.core import threads
 
 # A term in capitals is an acronym up to this length: "IT" is not "it".
 _LONGEST_ACRONYM = 5
@@ -37,7 +38,7 @@ class Term:
     text: str
     is_name: bool = False
 
-    @property
+    @threads.once
     def words(self) -> tuple[str, ...]:
         return tuple(word.text for word in words.split(_VERB_ENDING.sub("", self.text)))
 
@@ -135,7 +136,7 @@ class Translation:
         self._text, self._language = text, language
         self._positions: dict[str, set[int]] = collections.defaultdict(set)
         for position, word in enumerate(text):
-            for key in inflection.compound_keys(word.text, language):
+            for key in inflection.translation_keys(word.text, language):
                 self._positions[key].add(position)
 
     def uses(self, term: Term) -> Iterator[tuple[int, int]]:

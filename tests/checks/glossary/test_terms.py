@@ -7,12 +7,10 @@ import pytest
 
 from qe_tf import Glossary, QEError, Segments
 from qe_tf.checks import rules
-from qe_tf.checks.glossary.table import Heading, Row
 
 
 def glossary(terms):
-    source, target = Heading("source", ""), Heading("target", "")
-    return Glossary([Row({source: s, target: t}, not t) for s, t in terms.items()])
+    return Glossary.of(terms.items())
 
 
 def findings(terms, src, mt, pair="en-de"):
