@@ -20,6 +20,7 @@ COMMANDS = {
     "train": ("train", "Train a model on post-edits, scores, a data set or a table's cell."),
     "predict": ("predict", "Score new segments with a saved model."),
     "check": ("check", "Check numbers, tags and placeholders, with no model."),
+    "serve": ("serve", "Keep a model loaded, and score segments over HTTP."),
     "evaluate": ("evaluate", "Compare predictions with gold labels, with intervals and tests."),
     "compare": ("compare", "Compare models on any data, with seeds, tests and a learning curve."),
     "hter": ("hter", "Compute HTER from translations and post-edits."),

@@ -3,15 +3,15 @@
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
-from qe_tf.cli import file_flags, output, setting_flags
+from qe_tf.cli import file_flags, model_flags, output
 from qe_tf.cli.flags import Flags
-from qe_tf.core import backend
 from qe_tf.core.errors import DataError, SettingError
 from qe_tf.core.prediction import Prediction
 from qe_tf.core.segments import Segments
 from qe_tf.data.selection import catalogue_split
-from qe_tf.estimator import Estimator, load
+from qe_tf.estimator import Estimator
 from qe_tf.inputs.jobs import Job
 from qe_tf.outputs import formats
 from qe_tf.outputs.copies import folder
@@ -23,22 +23,22 @@ _log = logging.getLogger(__name__)
 def main(arguments: Sequence[str]) -> None:
     flags = _flags()
     flags.parse(arguments)
-    if flags.given(["risk"]) and flags.max_hter is None:
-        raise SettingError("--risk applies to the decision; give --max_hter too")
+    options = model_flags.options(flags)
     with flags.job() as job:
         if not flags.model_dir or bool(job.files) == bool(flags.dataset):
             raise SettingError(
                 "give --model_dir, and --input, --src and --mt, --features or --dataset"
             )
-        (_write_copies if folder.is_meant(flags.out, flags.format, job) else _write)(job, flags)
+        write = _write_copies if folder.is_meant(flags.out, flags.format, job) else _write
+        write(job, flags, options)
 
 
-def _write_copies(job: Job, flags: Flags) -> None:
+def _write_copies(job: Job, flags: Flags, options: dict[str, Any]) -> None:
     folder.check(Path(flags.out), job)
-    folder.write(_scored(_estimator(flags), job, flags), job, Path(flags.out))
+    folder.write(_scored(model_flags.estimator(flags), job, flags, options), job, Path(flags.out))
 
 
-def _write(job: Job, flags: Flags) -> None:
+def _write(job: Job, flags: Flags, options: dict[str, Any]) -> None:
     out = Path(flags.out)
     writer = formats.Writer(
         flags.format, out.suffix.lower(), job, flags.coverage, flags.method, flags.language_pair
@@ -48,25 +48,18 @@ def _write(job: Job, flags: Flags) -> None:
             f"{out} would be taken for a file of the job next time; put it elsewhere"
         )
     with output.draft(flags.out, job.paths) as path:
-        estimator = _estimator(flags)
-        writer.write(_scored(estimator, job, flags), estimator, Path(flags.model_dir), path)
-
-
-def _estimator(flags: Flags) -> Estimator:
-    if not setting_flags.outside_models([flags.model]):  # Those may need all of LightGBM.
-        backend.import_lightgbm_alone()
-    estimator = load(flags.model_dir, flags.model or None, **flags.given(["encoder"]))
-    return estimator.with_direction(flags.higher_is_better)
+        estimator = model_flags.estimator(flags)
+        writer.write(
+            _scored(estimator, job, flags, options), estimator, Path(flags.model_dir), path
+        )
 
 
 def _flags() -> Flags:
     flags = Flags()
-    flags.add("model_dir", "", "The folder that `train --out` wrote.")
+    model_flags.add_folder(flags)
     flags.add_job("input")
     flags.add("out", "", "A file, whose extension chooses the format, or a folder for copies.")
-    flags.add("max_hter", None, "Add a decision: the worst label that may be skipped.", float)
-    flags.add("risk", 0.05, "The most that may be worse, as a share of skipped segments.")
-    flags.add("coverage", 0.9, "The share of labels that intervals should hold.")
+    model_flags.add_options(flags)
     flags.add_choice(
         "format",
         formats.FORMATS,
@@ -77,17 +70,16 @@ def _flags() -> Flags:
     flags.add_files([*file_flags.SCORING, "features"])
     flags.add("dataset", "", "Score a catalogue data set instead.")
     flags.add_choice("split", ["test", "dev", "train"], "Which part of it.")
-    flags.section("The model")
-    flags.add("encoder", "", "A local copy of the encoder that the model was trained with.")
-    flags.add("model", "", "The model's module:Class, if it is from outside qe-tf.")
-    flags.add("higher_is_better", None, "The labels' direction, if training was not told.", bool)
+    model_flags.add_details(flags)
     flags.section("WMT submissions")
     flags.add("method", "qe-tf", "The system's name.")
     flags.add("language_pair", "", "The pair in a WMT20 or WMT21 submission, such as en-de.")
     return flags
 
 
-def _scored(estimator: Estimator, job: Job, flags: Flags) -> Iterator[tuple[Segments, Prediction]]:
+def _scored(
+    estimator: Estimator, job: Job, flags: Flags, options: dict[str, Any]
+) -> Iterator[tuple[Segments, Prediction]]:
     count = None if flags.max_hter is None else DecisionCount()
     blocks: Iterable[Segments] = job.stream(estimator.readable_inputs)
     if flags.dataset:
@@ -96,7 +88,7 @@ def _scored(estimator: Estimator, job: Job, flags: Flags) -> Iterator[tuple[Segm
     last_file = None
     for segments in blocks:
         try:
-            prediction = estimator.predict(segments, flags.coverage, flags.max_hter, flags.risk)
+            prediction = estimator.predict(segments, **options)
         except DataError as error:
             raise DataError(f"scoring {segments.first_file}: {error}") from error
         if segments.first_file != last_file and (warning := estimator.file_warning(segments)):
