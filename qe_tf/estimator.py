@@ -15,6 +15,7 @@ from qe_tf import migrations, saving
 from qe_tf.calibration.calibrator import Calibrator
 from qe_tf.calibration.totals import Total
 from qe_tf.checks import rules
+from qe_tf.checks.meaning import CERTAIN, MeaningCheck
 from qe_tf.checks.suite import CheckSuite
 from qe_tf.core import labels, threads
 from qe_tf.core.errors import QEError, SettingError
@@ -24,7 +25,7 @@ from qe_tf.core.segments import Segments
 from qe_tf.core.state import Arrays, prefixed, section
 from qe_tf.features.extraction import Extraction
 from qe_tf.metrics.held_out import Report
-from qe_tf.models import loading
+from qe_tf.models import READY_MADE, loading
 from qe_tf.models.protocol import Model
 from qe_tf.recipe import Recipe
 from qe_tf.text import word_count
@@ -51,6 +52,7 @@ class Estimator:
         checks: Fill the `warning` column. None without calibration.
         calibrators: One for each of the schema's input sets. Empty without calibration.
         report: How it did on the calibration rows, if there were any.
+        meaning_check: Vetoes `skip`. It is the ready-made model's, and is not saved.
     """
 
     recipe: Recipe
@@ -60,6 +62,7 @@ class Estimator:
     checks: CheckSuite | None = None
     calibrators: Mapping[InputSet, Calibrator] = dataclasses.field(default_factory=dict)
     report: Report | None = None
+    meaning_check: MeaningCheck = dataclasses.field(default_factory=MeaningCheck)
 
     def predict(
         self,
@@ -68,6 +71,7 @@ class Estimator:
         max_hter: float | None = None,
         risk: float = 0.05,
         *,
+        meaning: bool = True,
         glossary: Glossary | None = None,
         higher_is_better: bool | None = None,
         **columns: str,
@@ -80,6 +84,7 @@ class Estimator:
             coverage: The share of labels that should fall between `lower` and `upper`.
             max_hter: Adds `decision`. The worst label that a skipped segment may have.
             risk: The most that may be worse than that, as a share of skipped segments.
+            meaning: Whether the meaning check runs. It reads every segment that would be skipped.
             glossary: Terms to check the translations against. A miss is never skipped.
             higher_is_better: The labels' direction, to decide with a model that was not told it.
             **columns: For a DataFrame, `src_column`, `mt_column`, `tgt_language` and the like.
@@ -97,7 +102,13 @@ class Estimator:
         prediction = told.uncalibrated(segments, glossary)
         prediction = told._calibrated(prediction, segments, coverage, max_hter)
         prediction = prediction.replace(skip_rule=rule, index=index)
-        return prediction.replace(decision=rule and _decisions(prediction, segments))
+        prediction = prediction.replace(decision=rule and _decisions(prediction, segments))
+        return told._with_meaning(prediction, segments, meaning)
+
+    @property
+    def has_scale(self) -> bool:
+        """Whether scores are on the labels' scale. The ready-made model's only rank."""
+        return self.model.capabilities.has_scale
 
     def total(self, segments: Segments, prediction: Prediction, weights: np.ndarray) -> Total:
         """The work that scored segments need in all, with an interval. Locked ones need none.
@@ -113,8 +124,8 @@ class Estimator:
 
     def file_warning(self, segments: Segments) -> str:
         """Says so if one file's segments, as a whole, are unlike the training data; else ""."""
-        segments = self.schema.aligned(segments)
-        return self.checks.unfamiliar.file_warning(segments) if self.checks else ""
+        unfamiliar = self.checks and self.checks.unfamiliar
+        return unfamiliar.file_warning(self.schema.aligned(segments)) if unfamiliar else ""
 
     def uncalibrated(self, segments: Segments, glossary: Glossary | None = None) -> Prediction:
         """The scores and findings, before any correction, interval or decision."""
@@ -141,11 +152,17 @@ class Estimator:
 
     @property
     def readable_inputs(self) -> InputSet:
-        """The inputs that it makes use of. The checks want a source even if the model does not."""
+        """The inputs that it makes use of. The checks want both sides if the model reads one."""
         inputs = self.schema.input_sets[0]
-        return tuple(dict.fromkeys(("src", *inputs))) if self.checks and "mt" in inputs else inputs
+        is_checked = self.checks and not {"src", "mt"}.isdisjoint(inputs)
+        return tuple(dict.fromkeys(("src", "mt", *inputs))) if is_checked else inputs
 
     def _calibrator(self, segments: Segments) -> Calibrator:
+        if not self.has_scale:
+            raise SettingError(
+                "the ready-made model's scores only rank, so it cannot decide what to skip. Train "
+                "it on 50 or more of your post-edits first: qe-tf train --encoder=general"
+            )
         if not self.calibrators:
             raise QEError("this model was trained without calibration, so it cannot decide")
         return self.calibrators[self.schema.input_set(segments)]
@@ -189,6 +206,20 @@ class Estimator:
 
     def _within_range(self, values: np.ndarray) -> np.ndarray:
         return np.clip(values, *self.schema.label_range) if self.recipe.options.clip else values
+
+    def _with_meaning(self, prediction: Prediction, segments: Segments, is_on: bool) -> Prediction:
+        if not is_on:
+            return prediction.replace(meaning=None, meaning_findings=None)
+        if not self.model.capabilities.judges_meaning:
+            reads_text = not {"src", "mt"}.isdisjoint(self.schema.input_set(segments))
+            if prediction.decision is None or not reads_text:
+                return prediction
+        prediction = self.meaning_check.apply(prediction, segments)
+        if self.has_scale:
+            return prediction
+        # The encoder reads all languages alike, so it scores the wrong one well.
+        score = np.where(prediction.meaning == CERTAIN, 1, prediction.score)
+        return prediction.replace(score=score)
 
     def _read_frame(self, frame: pd.DataFrame, columns: dict[str, str]) -> Segments:
         from qe_tf.inputs import frames
@@ -284,7 +315,7 @@ class Estimator:
             schema,
             Extraction.from_state(section("extraction", arrays)).relocated(recipe.units),
             recipe.build(section("model", arrays)),
-            CheckSuite.from_state(section("checks", arrays)) if calibrated else None,
+            CheckSuite.from_state(checks) if (checks := section("checks", arrays)) else None,
             {
                 inputs: Calibrator.from_state(section(_calibrator_name(inputs), arrays))
                 for inputs in (schema.input_sets if calibrated else ())
@@ -294,21 +325,37 @@ class Estimator:
 
 
 def load(
-    path: str | os.PathLike[str], model: str | type | None = None, **resources: str
+    path: str | os.PathLike[str] | None = None,
+    model: str | type | None = None,
+    *,
+    meaning_encoder: str = "",
+    **resources: str,
 ) -> Estimator:
-    """Opens a saved model.
+    """Opens a saved model, or the ready-made one.
 
     Args:
-        path: Its folder.
+        path: Its folder. None is the ready-made model.
         model: Its class, or `module:Class`, if it is from outside this package. A folder's own
             word is never enough to import code.
+        meaning_encoder: A local copy of LaBSE, for the meaning check.
         **resources: Where its pretrained weights are now, as in `encoder="local/copy"`.
     """
+    if path is None:
+        if model:
+            raise SettingError(f"--model={model} names a saved model's class; give --model_dir too")
+        return _ready_made({"encoder": meaning_encoder or "labse"} | resources)
     manifest, arrays = saving.read(Path(path))
     try:
-        return Estimator.from_state(manifest, arrays, model, **resources)
+        estimator = Estimator.from_state(manifest, arrays, model, **resources)
     except (KeyError, TypeError) as error:
         raise saving.damaged(Path(path), repr(error)) from error
+    return dataclasses.replace(estimator, meaning_check=MeaningCheck(meaning_encoder))
+
+
+def _ready_made(resources: Mapping[str, str]) -> Estimator:
+    recipe = Recipe.of(READY_MADE, {"calibrate": False}).relocated(resources)
+    schema = Schema((("src", "mt"),), label_range=(0.0, 1.0), higher_is_better=False)
+    return Estimator(recipe, schema, Extraction(), recipe.build(), CheckSuite.untrained())
 
 
 def _decisions(prediction: Prediction, segments: Segments) -> list[Decision]:

@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 
 import qe_tf
+from qe_tf.checks import meaning
 from qe_tf.cli.main import main
 from qe_tf.core import backend
 from qe_tf.core.segments import Segments
 from qe_tf.data import catalogue, synthetic
+from qe_tf.models.general.judge import Judgement
 
 backend.configure_process()
 
@@ -53,6 +55,20 @@ def curve(rows=300, columns=4, seed=0):
 @pytest.fixture(autouse=True, scope="session")
 def private_cache(tmp_path_factory):
     os.environ["QE_TF_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+def trusting_judge(sources, translations):
+    """Stands in for the ready-made model, and finds no error of meaning."""
+    nothing = np.zeros(0)
+    return [Judgement(0.0, 0.0, nothing, nothing, nothing, nothing) for _ in sources]
+
+
+@pytest.fixture(autouse=True, scope="session")
+def meaning_check_without_encoder():
+    """Most tests of decisions are on made-up languages, and should need no download."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(meaning, "_shipped_judge", lambda encoder: trusting_judge)
+        yield
 
 
 @pytest.fixture

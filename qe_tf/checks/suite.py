@@ -30,7 +30,7 @@ _SETTLED = {"locked": 0.0, "empty": 1.0}
 class CheckSuite(Fitted):
     """Finds the faults that a model trained on ordinary translations would overlook."""
 
-    unfamiliar: Unfamiliar
+    unfamiliar: Unfamiliar | None = None
     truncated: Truncated | None = None
     untranslated: Untranslated | None = None
     unrelated: Unrelated | None = None
@@ -48,6 +48,11 @@ class CheckSuite(Fitted):
             Untranslated.fit(train),
             None if any_languages else Unrelated.fit(train, seed),
         )
+
+    @classmethod
+    def untrained(cls) -> Self:
+        """The checks for a model that has seen none of the user's text."""
+        return cls(untranslated=Untranslated.untrained())
 
     def apply(
         self,

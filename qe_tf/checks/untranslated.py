@@ -51,6 +51,11 @@ class Untranslated(LearnedCheck):
             return None
         return cls(HashedCounts.count(source.keys(str), kept))
 
+    @classmethod
+    def untrained(cls) -> Self:
+        """Knows no words, and so takes those in lower case to need translating."""
+        return cls(HashedCounts.count(np.zeros(0, np.uint64), np.zeros(0)))
+
     def assess(self, segments: Segments) -> Assessment:
         text, badness = Bitext.of(segments), np.zeros(len(segments))
         is_word = _mask(text.src, _is_word)

@@ -12,10 +12,12 @@ from qe_tf.core.errors import SettingError
 from qe_tf.core.segments import TEXTS
 from qe_tf.data import synthetic
 
+# The meaning check needs a download, and the demo runs offline.
+_PREDICT = "predict --model_dir=model --input=new.csv --max_hter=0.1 --risk=0.1 --nomeaning"
 _STEPS = (
     "train --input=jobs.csv --out=model",
-    "predict --model_dir=model --input=new.csv --max_hter=0.1 --risk=0.1 --out=scores.tsv",
-    "predict --model_dir=model --input=new.csv --max_hter=0.1 --risk=0.1 --out=review.html",
+    f"{_PREDICT} --out=scores.tsv",
+    f"{_PREDICT} --out=review.html",
     "hter --input=new.csv --out=gold.txt",
     "evaluate --gold=gold.txt --pred=scores.tsv",
 )

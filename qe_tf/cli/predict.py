@@ -1,4 +1,4 @@
-"""`predict`: score segments with a saved model, a block at a time."""
+"""`predict`: score segments with a saved model or the ready-made one, a block at a time."""
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
@@ -25,10 +25,8 @@ def main(arguments: Sequence[str]) -> None:
     flags.parse(arguments)
     options = model_flags.options(flags)
     with flags.job() as job:
-        if not flags.model_dir or bool(job.files) == bool(flags.dataset):
-            raise SettingError(
-                "give --model_dir, and --input, --src and --mt, --features or --dataset"
-            )
+        if bool(job.files) == bool(flags.dataset):
+            raise SettingError("give --input, --src and --mt, --features or --dataset")
         write = _write_copies if folder.is_meant(flags.out, flags.format, job) else _write
         write(job, flags, options)
 
@@ -97,7 +95,12 @@ def _scored(
         if count:
             count.add(prediction)
         yield segments, prediction
-    if not estimator.calibrators:
+    if not estimator.has_scale:
+        _log.info(
+            "These scores are for ranking: the ready-made model has not seen your engine, so they "
+            "are not HTER. For intervals and skips, train with --encoder=general."
+        )
+    elif not estimator.calibrators:
         _log.warning("No intervals: this model was trained without calibration.")
     if count:
         _log.info("%s", count.text())

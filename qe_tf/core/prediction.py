@@ -26,6 +26,7 @@ OUTPUT_COLUMNS = (
     "deviation",
     "p_untouched",
     "p_over_limit",
+    "meaning",
 )
 
 
@@ -58,6 +59,8 @@ class Prediction:
         findings: For each segment, what the checks found.
         decision: For each segment, if a decision was asked for.
         word_risk: For each segment, the chance that each of its translation's tokens is edited.
+        meaning: From 0 to 1, how likely the meaning is to be wrong; NaN if it was not read, [rows].
+        meaning_findings: A model's own findings behind `meaning`, until they join `findings`.
         extra: Further columns by name, such as class probabilities.
         index: The index of the DataFrame that was scored, if one was.
         p_untouched: For HTER, the chance that each segment needs no edit, [rows].
@@ -77,6 +80,8 @@ class Prediction:
     p_untouched: np.ndarray | None = None
     p_over_limit: np.ndarray | None = None
     skip_rule: SkipRule | None = None
+    meaning: np.ndarray | None = None
+    meaning_findings: list[list[Finding]] | None = None
 
     def __len__(self) -> int:
         return len(self.score)

@@ -23,12 +23,15 @@ MODELS = {
     "simplenets_union": "simplenets.ngram_models.SimpleNetsUnion",
     "stack": "stack.stacking.Stack",
 }
+READY_MADE = "general"
+# Where each model's class is: those that can be trained, and the one that comes trained.
+PLACES = MODELS | {READY_MADE: "general.model.General"}
 
 
 def model_class(name: str) -> Any:
-    if name not in MODELS:
+    if name not in PLACES:
         raise SettingError(f"no model is called {name!r}; choose from {', '.join(MODELS)}")
-    module, attribute = MODELS[name].rsplit(".", 1)
+    module, attribute = PLACES[name].rsplit(".", 1)
     return getattr(importlib.import_module(f"{__name__}.{module}"), attribute)
 
 

@@ -21,7 +21,7 @@ def name_of(model: str | type) -> str:
     if isinstance(model, str):
         return model
     place = f"{model.__module__}.{model.__qualname__}".removeprefix(f"{models.__name__}.")
-    ours = (name for name, known in models.MODELS.items() if known == place)
+    ours = (name for name, known in models.PLACES.items() if known == place)
     return next(ours, f"{model.__module__}:{model.__qualname__}")
 
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.special import expit
 
 from qe_tf.core.state import Fitted
 from qe_tf.models.general import pairing
@@ -94,6 +95,17 @@ class Outputs(NamedTuple):
     assessment: Tensor
     meaning_log_odds: Tensor
     summary: Tensor
+
+    @classmethod
+    def mean(cls, outputs: Sequence[Self]) -> Self:
+        """The mean of several networks' outputs, with their summaries side by side."""
+        *averaged, summaries = zip(*outputs, strict=True)
+        return cls(*(np.mean(values, axis=0) for values in averaged), np.hstack(summaries))
+
+    @property
+    def ranking(self) -> np.ndarray:
+        """The segments' scores, from 0 to 1, [rows]."""
+        return expit(self.hter - 0.7)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
