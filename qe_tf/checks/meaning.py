@@ -72,10 +72,11 @@ class MeaningCheck:
     def _judged(
         self, prediction: Prediction, segments: Segments, rows: np.ndarray
     ) -> tuple[np.ndarray, Findings]:
-        if not len(rows):
-            return np.zeros(0), []
         if prediction.meaning is not None and prediction.meaning_findings is not None:
             return prediction.meaning[rows], [prediction.meaning_findings[row] for row in rows]
+        if not len(segments) or (prediction.skip_rule and prediction.skip_rule.obstacle):
+            return np.zeros(0), []
+        # These fail even with no row to read, so that all of a job's blocks give one reason.
         if segments.src is None or segments.mt is None:
             raise UnavailableError(
                 f"the meaning check needs both the source and the translation. {_TURN_OFF}"
