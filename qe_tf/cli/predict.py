@@ -1,23 +1,18 @@
 """`predict`: score segments with a saved model or the ready-made one, a block at a time."""
 
-import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from qe_tf.cli import file_flags, model_flags, output
 from qe_tf.cli.flags import Flags
-from qe_tf.core.errors import DataError, SettingError
-from qe_tf.core.prediction import Prediction
+from qe_tf.core.errors import SettingError
 from qe_tf.core.segments import Segments
 from qe_tf.data.selection import catalogue_split
 from qe_tf.estimator import Estimator
 from qe_tf.inputs.jobs import Job
-from qe_tf.outputs import formats
+from qe_tf.outputs import formats, scoring
 from qe_tf.outputs.copies import folder
-from qe_tf.outputs.decisions import DecisionCount
-
-_log = logging.getLogger(__name__)
 
 
 def main(arguments: Sequence[str]) -> None:
@@ -33,7 +28,9 @@ def main(arguments: Sequence[str]) -> None:
 
 def _write_copies(job: Job, flags: Flags, options: dict[str, Any]) -> None:
     folder.check(Path(flags.out), job)
-    folder.write(_scored(model_flags.estimator(flags), job, flags, options), job, Path(flags.out))
+    estimator = model_flags.estimator(flags)
+    blocks = scoring.scored(estimator, _blocks(estimator, job, flags), **options)
+    folder.write(blocks, job, Path(flags.out))
 
 
 def _write(job: Job, flags: Flags, options: dict[str, Any]) -> None:
@@ -47,9 +44,8 @@ def _write(job: Job, flags: Flags, options: dict[str, Any]) -> None:
         )
     with output.draft(flags.out, job.paths) as path:
         estimator = model_flags.estimator(flags)
-        writer.write(
-            _scored(estimator, job, flags, options), estimator, Path(flags.model_dir), path
-        )
+        blocks = scoring.scored(estimator, _blocks(estimator, job, flags), **options)
+        writer.write(blocks, estimator, Path(flags.model_dir), path)
 
 
 def _flags() -> Flags:
@@ -75,32 +71,8 @@ def _flags() -> Flags:
     return flags
 
 
-def _scored(
-    estimator: Estimator, job: Job, flags: Flags, options: dict[str, Any]
-) -> Iterator[tuple[Segments, Prediction]]:
-    count = None if flags.max_hter is None else DecisionCount()
-    blocks: Iterable[Segments] = job.stream(estimator.readable_inputs)
-    if flags.dataset:
-        split = catalogue_split(flags.dataset, flags.split)
-        blocks = [split.replace(files=[flags.dataset] * len(split))]
-    last_file = None
-    for segments in blocks:
-        try:
-            prediction = estimator.predict(segments, **options)
-        except DataError as error:
-            raise DataError(f"scoring {segments.first_file}: {error}") from error
-        if segments.first_file != last_file and (warning := estimator.file_warning(segments)):
-            _log.warning("%s: %s", segments.first_file, warning)
-        last_file = segments.first_file
-        if count:
-            count.add(prediction)
-        yield segments, prediction
-    if not estimator.has_scale:
-        _log.info(
-            "These scores are for ranking: the ready-made model has not seen your engine, so they "
-            "are not HTER. For intervals and skips, train with --encoder=general."
-        )
-    elif not estimator.calibrators:
-        _log.warning("No intervals: this model was trained without calibration.")
-    if count:
-        _log.info("%s", count.text())
+def _blocks(estimator: Estimator, job: Job, flags: Flags) -> Iterable[Segments]:
+    if not flags.dataset:
+        return job.stream(estimator.readable_inputs)
+    split = catalogue_split(flags.dataset, flags.split)
+    return [split.replace(files=[flags.dataset] * len(split))]

@@ -24,8 +24,13 @@ def joined(parts: Mapping[str, Segments], use: Sequence[str] = ()) -> Segments:
                 f"{lacking[0]} has no {DESCRIPTIONS[name]}, which other files have. Name its "
                 f"column with --{name}_column, or give --use=mt to go without sources in all"
             )
-    present = {name for part in parts.values() for name in part.columns()}
-    return concatenate([_filled(part, present) for part in parts.values()])
+    return concatenated([*parts.values()])
+
+
+def concatenated(parts: Sequence[Segments]) -> Segments:
+    """Sets end to end, with the locks, tags and languages that only some of them state."""
+    present = {name for part in parts for name in part.columns()}
+    return concatenate([_filled(part, present) for part in parts])
 
 
 def for_training(parts: Mapping[str, Segments], use: Sequence[str] = ()) -> Segments:
@@ -59,9 +64,11 @@ def language_pairs(segments: Segments) -> collections.Counter[str]:
 
 
 def _filled(part: Segments, present: set[str]) -> Segments:
+    if not (missing := present - part.columns().keys()):
+        return part
     columns = {name: [value] * len(part) for name, value in _UNSTATED.items()}
     columns |= {typed: getattr(part, side) for side, typed in TYPED.items()}
-    return part.replace(**{n: columns[n] for n in columns.keys() & present - part.columns().keys()})
+    return part.replace(**{name: columns[name] for name in missing & columns.keys()})
 
 
 def _check_labels_alike(parts: Mapping[str, Segments]) -> None:

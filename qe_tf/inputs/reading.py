@@ -28,6 +28,7 @@ from qe_tf.inputs.numbers import NumberFile
 from qe_tf.inputs.records import NOT_EDITED, Record
 from qe_tf.inputs.tables import Table
 
+BLOCK_ROWS = 16_384
 _log = logging.getLogger(__name__)
 
 
@@ -97,7 +98,7 @@ def read(files: Files, training: bool = True) -> Segments:
     return Reader(files, training).read()
 
 
-def stream(files: Files, rows: int = 16_384) -> Iterator[Segments]:
+def stream(files: Files, rows: int = BLOCK_ROWS) -> Iterator[Segments]:
     """Segments to score, `rows` at a time."""
     reader = Reader(files, training=False)
     records = reader.records()

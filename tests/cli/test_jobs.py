@@ -187,6 +187,12 @@ def test_a_folder_as_one_table(predict):
     assert rows[2:4] == [(NAMES[1], "1", "Close the file."), (NAMES[2], "1", "Sit")]
 
 
+def test_a_glossary_miss_is_never_skipped(predict):
+    write_csv("terms.csv", [("source", "target"), ("file", "Akte")])
+    row = parse_tsv(predict("--input=job", "--glossary=terms.csv", "--max_hter=0.9"))[2]
+    assert (row["warning"], row["decision"]) == ("glossary", "review")
+
+
 def test_check_numbers_each_file_and_leaves_its_glossary_out(cli, job):
     write_csv("job/terms.csv", [("source", "target"), ("table", "Tabelle")])
     rows = parse_tsv(cli("check", "--input=job", "--glossary=job/terms.csv"))
