@@ -33,11 +33,11 @@ _STEPS = flags.DEFINE_list("steps", [], "For --jobs: only these, such as summary
 JOB_ROWS = {"small": 100, "usual": 10_000, "large": 100_000}
 _FILE_ROWS = 250
 _COMMAND = [sys.executable, "-m", "qe_tf"]
-_PREDICT = "predict --model_dir=../model --max_hter=0.2 --risk=0.1"
+_PREDICT = "predict --model_dir=../model --max_hter=0.2 --risk=0.1 --nomeaning"
 _SCORE = """
 import json, qe_tf
 model, job = qe_tf.load("../model"), qe_tf.read("job")
-scores = model.predict(job, max_hter=0.2, risk=0.1)
+scores = model.predict(job, max_hter=0.2, risk=0.1, meaning=False)
 """
 _TRAIN = "import qe_tf; qe_tf.train(qe_tf.read('job', training=True)).save('trained')"
 # Each step's arguments, and the same in Python where there is a call for it.

@@ -29,7 +29,7 @@ class DecisionCount:
 
     def text(self) -> str:
         """The counts, in a sentence or two."""
-        if self.rule and self.rule.obstacle:
+        if self.rule and self.rule.obstacle and not self.skipped:
             return (
                 f"No segment can be skipped safely at --max_hter={self.rule.limit:g} and "
                 f"--risk={self.rule.risk:g}: {self.rule.obstacle}."

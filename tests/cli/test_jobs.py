@@ -134,6 +134,14 @@ def test_copies_of_a_folder_are_those_of_its_files(predict):
     assert contents("job") == before
 
 
+def test_scoring_a_copy_again_keeps_a_column_of_meanings(predict):
+    predict("--input=job/a, final.csv", "--out=first.csv")
+    header, *rows = Path("first.csv").read_text(encoding="utf-8").splitlines()
+    lines = [f"{header},meaning", *(f"{row},furniture" for row in rows)]
+    Path("first.csv").write_text("\n".join(lines), encoding="utf-8")
+    assert predict("--input=first.csv", "--format=copy").count("furniture") == 2
+
+
 def test_a_copy_that_someone_changed_is_not_replaced(predict):
     predict("--input=job", "--out=scored")
     predict("--input=job", "--out=scored")

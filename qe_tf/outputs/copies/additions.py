@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 from qe_tf.core.prediction import OUTPUT_COLUMNS, Decision
+from qe_tf.inputs import numbers
 from qe_tf.inputs.tables import Table
 
 _PREFIX = "qe_"
@@ -88,8 +89,19 @@ def _only_we_write(names: Sequence[str]) -> bool:
     """Whether columns that start with a score are ours beyond doubt, and not a reviewer's."""
     if names[0].startswith(_PREFIX):
         return len(names) > 1
-    signs = ({"lower", "upper"}, {"warning", "deviation"}, {"label", "p_good"})
+    signs = (
+        {"lower", "upper"},
+        {"warning", "deviation"},
+        {"warning", "meaning"},
+        {"label", "p_good"},
+    )
     return any(sign <= set(names) for sign in signs)
+
+
+def _may_be_ours(name: str, cells: Sequence[str]) -> bool:
+    if name == "decision":
+        return {*cells} <= {*typing.get_args(Decision)}
+    return name != "meaning" or all(map(numbers.is_value, cells))
 
 
 def _earlier_columns(table: Table) -> list[int]:
@@ -108,6 +120,6 @@ def _earlier_columns(table: Table) -> list[int]:
             prefix, rank = name.removesuffix(bare), place
         if name != f"{prefix}{bare}" or place < rank or name in runs[-1]:
             continue
-        if bare != "decision" or {*table.filled_cells(position)} <= {*typing.get_args(Decision)}:
+        if _may_be_ours(bare, table.filled_cells(position)):
             runs[-1][name], rank = position, place
     return [position for run in runs if _only_we_write([*run]) for position in run.values()]
