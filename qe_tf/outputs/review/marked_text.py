@@ -113,7 +113,7 @@ def _unseen(match: re.Match[str]) -> str:
 
 def _chip(tag: InlineTag, is_faulty: bool) -> str:
     """An export's tag. The style sheet shows its label, so that it is not copied or searched."""
-    name = tag.name.strip()
+    name = html.unescape(tag.name).strip()  # Some tools escape their codes twice.
     label = element[1] if (element := _ELEMENT_NAME.match(name)) else name
     if len(label) > _LONGEST_TAG_LABEL:
         label = f"{label[:_LONGEST_TAG_LABEL]}…"
