@@ -40,6 +40,7 @@ class Row(NamedTuple):
         id: The user's name for it, or "".
         decision: `skip`, `review` or `locked`; "" if it is not locked and none was asked for.
         interval: The lower and upper end, if the model gives them.
+        p_over_limit: The chance that it is worse than the limit, if that decided.
         reasons: For each check that fired, why.
     """
 
@@ -50,6 +51,7 @@ class Row(NamedTuple):
     decision: str
     score: float
     interval: tuple[float, float] | None
+    p_over_limit: float | None
     cells: list[Cell]
     reasons: dict[str, Markup]
 
@@ -113,7 +115,7 @@ class _Block:
         segments, prediction = self.segments, self.prediction
         is_locked = self.locked[row]
         findings = prediction.findings[row] if prediction.findings and not is_locked else []
-        lower, upper = prediction.lower, prediction.upper
+        lower, upper, chances = prediction.lower, prediction.upper, prediction.p_over_limit
         return Row(
             position,
             self.files[row],
@@ -122,6 +124,7 @@ class _Block:
             "locked" if is_locked else prediction.decision[row] if prediction.decision else "",
             float(prediction.score[row]),
             None if lower is None or upper is None else (float(lower[row]), float(upper[row])),
+            None if chances is None or is_locked else float(chances[row]),
             [self._cell(side, row, findings) for side in self.languages],
             _reasons(findings),
         )

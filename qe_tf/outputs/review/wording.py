@@ -38,24 +38,31 @@ def score(estimator: Estimator) -> str:
     good_end = f"{'Higher' if schema.higher_is_better else 'Lower'} is better."
     if not estimator.calibrators:
         return f"It only ranks segments, and does not measure editing. {good_end}"
-    if labels.is_hter(schema.label_name):
-        return "The expected edits per word (HTER), from 0 for none to 1 for a rewrite."
     low, high = schema.label_range
+    if labels.is_hter(schema.label_name):
+        rewrite = labels.hter_scale(high)
+        return f"The expected edit rate (HTER), from 0 for no edits to {rewrite} for a rewrite."
     return (
-        f"An estimate of {_label(schema)}, which ran from {low:,.4g} to {high:,.4g} in training. "
+        f"An estimate of {_label(schema)}, which ran from {round(low, 2):,.10g} to {round(high, 2):,.10g} in training. "
         f"{good_end}"
     )
 
 
-def skipping(rule: SkipRule, schema: Schema) -> str:
+def skipping(rule: SkipRule, schema: Schema, skipped: int) -> str:
     """What the limit and the risk promise or, if nothing can be skipped, why."""
-    if rule.obstacle:
+    if rule.obstacle and not skipped:
         return f"No segment can be skipped safely: {rule.obstacle}."
     side = "below" if schema.higher_is_better else "above"
     return (
         f"Of the segments marked skip, at most {100 * rule.risk:g}% are expected to have "
         f"{_label(schema)} {side} {rule.limit:g}. One with a warning is never skipped."
     )
+
+
+def chance(probability: float) -> str:
+    """A percentage that is never rounded to a certainty."""
+    percent = round(100 * probability)
+    return {0: "under 1%", 100: "over 99%"}.get(percent, f"{percent}%")
 
 
 def _label(schema: Schema) -> str:

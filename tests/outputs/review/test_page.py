@@ -15,6 +15,7 @@ from qe_tf.core.errors import DataError
 from qe_tf.core.findings import Finding, Span
 from qe_tf.core.prediction import Prediction, SkipRule
 from qe_tf.core.segments import InlineTag, Segments
+from qe_tf.data import synthetic
 from qe_tf.outputs import review
 
 ROWS = 250
@@ -312,6 +313,29 @@ def test_ratings_put_the_lowest_first():
     assert len(scores) == 20 and scores == sorted(scores)
     [header] = text_of(source, "//header")
     assert "Higher is better" in header and "“rating” below 40" in header and "HTER" not in header
+
+
+def test_the_figures_are_the_summarys(estimator):
+    segments = synthetic.job(40, seed=5)
+    prediction = estimator.predict(segments, max_hter=0.1, risk=0.1)
+    summary = qe_tf.Summary(estimator)
+    summary.add(segments, prediction)
+    edits = summary.to_dict()["total"]["edits"]
+    source = written(estimator, (segments, prediction))
+    [header] = text_of(source, "//header")
+    assert "{expected} edits 90% interval: {lower} to {upper}".format(**edits) in header
+    assert len(text_of(source, "//small[contains(., '% chance of a miss')]")) == 40
+
+
+def test_a_model_trained_on_seconds_gives_hours():
+    rows = curve()
+    estimator = qe_tf.train(
+        rows.replace(labels=600 * rows.gold, label_name="seconds"), model="linear"
+    )
+    new = curve(120, seed=1)
+    prediction = estimator.predict(new)
+    [header] = text_of(written(estimator, (new, prediction)), "//header")
+    assert f"{prediction.score.sum() / 3600:.1f} hours" in header
 
 
 def test_a_model_with_no_scale_promises_nothing(estimator):
