@@ -68,8 +68,8 @@ def render(text: str, marks: Sequence[Mark] = (), tags: Sequence[InlineTag] = ()
 
 def _code_spans(text: str) -> list[tuple[int, int]]:
     """The start and end of each tag, placeholder, address and entity, in order, none in another."""
-    pieces = [*markup.tags(text), *markup.placeholders(text), *markup.addresses(text)]
-    found = [(piece.start, piece.end) for piece in pieces]
+    found = [(tag.start, tag.end) for tag in markup.tags(text)]
+    found += [piece[:2] for piece in markup.placeholders(text) + markup.addresses(text)]
     found += [match.span() for match in _ENTITY.finditer(text)]
     spans: list[tuple[int, int]] = []
     for start, end in sorted(found):

@@ -17,7 +17,7 @@ PARTS = {
     "_warned": "With a warning",
     "_locked": "Locked",
 }
-WARNINGS = {
+_WARNINGS = {
     "empty": "The translation is blank, or has no words.",
     "glossary": "A term is not translated as the glossary asks.",
     "meaning": "The translation may say something other than the source.",
@@ -36,16 +36,14 @@ def score(estimator: Estimator) -> str:
     """What a score is, and which end is the good one."""
     schema = estimator.schema
     good_end = f"{'Higher' if schema.higher_is_better else 'Lower'} is better."
-    if not estimator.calibrators:
+    if not estimator.has_scale:
         return f"It only ranks segments, and does not measure editing. {good_end}"
     low, high = schema.label_range
     if labels.is_hter(schema.label_name):
         rewrite = labels.hter_scale(high)
         return f"The expected edit rate (HTER), from 0 for no edits to {rewrite} for a rewrite."
-    return (
-        f"An estimate of {_label(schema)}, which ran from {round(low, 2):,.10g} to {round(high, 2):,.10g} in training. "
-        f"{good_end}"
-    )
+    ends = " to ".join(f"{round(end, 2):,.10g}" for end in (low, high))
+    return f"An estimate of {_label(schema)}, which ran from {ends} in training. {good_end}"
 
 
 def skipping(rule: SkipRule, schema: Schema, skipped: int) -> str:
@@ -57,6 +55,13 @@ def skipping(rule: SkipRule, schema: Schema, skipped: int) -> str:
         f"Of the segments marked skip, at most {100 * rule.risk:g}% are expected to have "
         f"{_label(schema)} {side} {rule.limit:g}. One with a warning is never skipped."
     )
+
+
+def warning(check: str, estimator: Estimator) -> str:
+    """What a check's badge means; "" for a check from outside this package."""
+    if check == "meaning" and estimator.has_scale:
+        return f"{_WARNINGS[check]} Only candidates for skipping were checked."
+    return _WARNINGS.get(check, "")
 
 
 def chance(probability: float) -> str:

@@ -3,6 +3,7 @@
 import dataclasses
 import io
 import re
+import types
 
 import chromium
 import numpy as np
@@ -16,6 +17,7 @@ from qe_tf.core.findings import Finding, Span
 from qe_tf.core.prediction import Prediction, SkipRule
 from qe_tf.core.segments import InlineTag, Segments
 from qe_tf.data import synthetic
+from qe_tf.models.protocol import Capabilities
 from qe_tf.outputs import review
 
 ROWS = 250
@@ -339,7 +341,8 @@ def test_a_model_trained_on_seconds_gives_hours():
 
 
 def test_a_model_with_no_scale_promises_nothing(estimator):
-    ranker = dataclasses.replace(estimator, calibrators={})
+    model = types.SimpleNamespace(capabilities=Capabilities(has_scale=False))
+    ranker = dataclasses.replace(estimator, model=model, calibrators={})
     segments = Segments(src=["Yes", "No"], mt=["Ja", "Nein"])
     prediction = Prediction(np.array([0.2, 0.7]), word_risk=[np.ones(1)] * 2)
     source = written(ranker, (segments, prediction))
