@@ -13,6 +13,7 @@ import numpy as np
 
 from qe_tf import migrations, saving
 from qe_tf.calibration.calibrator import Calibrator
+from qe_tf.calibration.monitoring import Evaluation, FinishedJob
 from qe_tf.calibration.totals import Total
 from qe_tf.checks import rules
 from qe_tf.checks.meaning import CERTAIN, MeaningCheck
@@ -24,6 +25,7 @@ from qe_tf.core.schema import InputSet, Schema
 from qe_tf.core.segments import Segments
 from qe_tf.core.state import Arrays, prefixed, section
 from qe_tf.features.extraction import Extraction
+from qe_tf.metrics import effort
 from qe_tf.metrics.held_out import Report
 from qe_tf.models import READY_MADE, loading
 from qe_tf.models.protocol import Model
@@ -109,6 +111,39 @@ class Estimator:
     def has_scale(self) -> bool:
         """Whether scores are on the labels' scale. The ready-made model's only rank."""
         return self.model.capabilities.has_scale
+
+    def evaluate(
+        self,
+        finished: Segments | pd.DataFrame,
+        coverage: float = 0.9,
+        max_hter: float | None = None,
+        risk: float = 0.05,
+        **options: Any,
+    ) -> Evaluation:
+        """Says whether the model is still right.
+
+        Args:
+            finished: Segments with post-edits or labels, which the model never learned from.
+            coverage: The share of labels that the intervals should hold.
+            max_hter: Adds the skips that were worse than this.
+            risk: The most that may be, as a share of skipped segments.
+            **options: The other keywords of `predict`, such as `glossary`.
+        """
+        if not isinstance(finished, Segments):
+            from qe_tf.inputs import frames
+
+            finished = frames.read(finished, training=True)
+        job = FinishedJob.of(finished, self.schema, self.recipe.options.label_divisor)
+        segments, total = job.segments, None
+        prediction = self.predict(segments, coverage, max_hter, risk, **options)
+        if self.calibrators:
+            total = self.total(segments, prediction, effort.weights(segments, self.schema))
+        warnings = {
+            name: warning
+            for name, rows in segments.rows_by_file().items()
+            if (warning := self.file_warning(segments.take(rows)))
+        }
+        return job.judge(prediction, coverage, total, self.report, warnings)
 
     def total(self, segments: Segments, prediction: Prediction, weights: np.ndarray) -> Total:
         """The work that scored segments need in all, with an interval. Locked ones need none.

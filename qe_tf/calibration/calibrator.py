@@ -176,9 +176,6 @@ class Calibrator(Fitted):
     def _known(self, schema: Schema) -> np.ndarray:
         return np.column_stack([schema.sign * self.score, self.expected_error, self.words])
 
-    def _over(self, limit: float, schema: Schema) -> np.ndarray:
-        return schema.sign * (self.label - limit) > 1e-9
-
     def _chance_model(
         self, limit: float, schema: Schema, rows: np.ndarray | slice = slice(None)
     ) -> tuple[Covariates, np.ndarray]:
@@ -187,7 +184,7 @@ class Calibrator(Fitted):
         # A segment is no likelier to pass the limit than to be edited at all.
         limits = {limit, 0.0} if labels.is_hter(schema.label_name) else {limit}
         columns = covariates(known[rows])
-        weights = [chances.fit(columns, self._over(each, schema)[rows]) for each in limits]
+        weights = [chances.fit(columns, schema.is_worse(self.label[rows], each)) for each in limits]
         return covariates, np.array(weights)
 
     def _cross_fitted(self, limit: float, schema: Schema) -> np.ndarray:
@@ -211,7 +208,7 @@ class Calibrator(Fitted):
         if not self.beats_mean:
             return blocked("the model is no better than the training mean")
         chance = self._once(self._cross_fitted, limit, schema)[usable]
-        missed = self._over(limit, schema)[usable]
+        missed = schema.is_worse(self.label[usable], limit)
         threshold = skipping.threshold(chance, missed, self.job[usable], risk)
         if threshold > -math.inf:
             return SkipRule(limit, risk, threshold)

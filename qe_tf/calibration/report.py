@@ -27,12 +27,13 @@ def of(
     }
     if schema.higher_is_better is None:
         return report
-    editing = effort.editing(held, schema)
+    editing = effort.work(held.gold, held, schema)
     report["editing_missed"] = held_out.editing_missed(schema.sign * calibrator.score, editing)
     if found := effort.worst_fifth(held, calibrator.score, schema):
         report["worst_fifth"] = found
     if labels.is_hter(schema.label_name) and calibrator.words.any():
-        pairs = itertools.product(_LIMITS, _RISKS)
+        scale = labels.hter_scale(schema.label_range[1])
+        pairs = itertools.product([scale * limit for limit in _LIMITS], _RISKS)
         report["skippable"] = [_skippable(calibrator, limit, risk, schema) for limit, risk in pairs]
     return report
 

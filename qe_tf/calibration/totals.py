@@ -43,15 +43,13 @@ class Total:
             min(self.degrees, other.degrees),
         )
 
-    def margin(self, coverage: float) -> float:
-        """How far the true total lies from the expected one at most, for this share of jobs."""
-        deviation = math.sqrt(self.shared_deviation**2 + self.own_variance)
-        return deviation * float(stdtrit(self.degrees, 1 - intervals.tail(coverage)))
-
     def interval(self, coverage: float = 0.9) -> tuple[float, float]:
         """The ends between which the true total lies, for this share of jobs."""
-        margin = self.margin(coverage)
-        return max(self.expected - margin, 0.0), self.expected + margin
+        deviation = math.sqrt(self.shared_deviation**2 + self.own_variance)
+        margin = deviation * float(stdtrit(self.degrees, 1 - intervals.tail(coverage)))
+        # Work doubles about as often as it halves, so the ends lie one factor below and above.
+        middle = math.hypot(self.expected, margin)
+        return middle - margin, middle + margin
 
 
 @dataclasses.dataclass(frozen=True)

@@ -1,11 +1,14 @@
-"""`evaluate`: anyone's predictions against gold labels."""
+"""`evaluate`: a saved model against a finished job, or anyone's predictions against gold labels."""
 
+import contextlib
 import dataclasses
 import json
+import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TextIO
 
-from qe_tf.cli import file_flags, output
+from qe_tf.cli import file_flags, glossary_flags, output
 from qe_tf.cli.flags import Flags
 from qe_tf.core.errors import SettingError
 from qe_tf.data.selection import catalogue_split
@@ -13,19 +16,68 @@ from qe_tf.inputs import scores
 from qe_tf.metrics import comparison, significance
 from qe_tf.outputs import comparison as comparison_text
 
+# The exit status that says to train again. An error gives 1, and shells keep 2 for misuse.
+TRAIN_AGAIN = 3
+_OF_PREDICTIONS = ("gold", "pred", "pred_column", "pred_scale", "resamples")
+_OF_A_MODEL = (
+    "input",
+    "src",
+    "mt",
+    "pe",
+    "features",
+    "labels",
+    "max_hter",
+    "risk",
+    "coverage",
+    "glossary",
+    "encoder",
+    "model",
+)
+
 
 def main(arguments: Sequence[str]) -> None:
     flags = _flags()
     flags.parse(arguments)
+    if misplaced := [*flags.given(_OF_PREDICTIONS if flags.model_dir else _OF_A_MODEL)]:
+        relation = "cannot be used with" if flags.model_dir else "needs"
+        raise SettingError(f"--{misplaced[0]} {relation} --model_dir")
+    (_judge_model if flags.model_dir else _compare_predictions)(flags)
+
+
+def _judge_model(flags: Flags) -> None:
+    from qe_tf.estimator import load  # Slow to import, and not needed to compare predictions.
+    from qe_tf.outputs import evaluation
+
+    if flags.given(["risk"]) and flags.max_hter is None:
+        raise SettingError("--risk applies to the decision; give --max_hter too")
+    with flags.job() as job:
+        if bool(job.files) == bool(flags.dataset):
+            raise SettingError(
+                "give a finished job: --input, or --src, --mt and --pe, or --dataset"
+            )
+        with _output(flags, job.paths) as out:
+            estimator = load(flags.model_dir, flags.model or None, **flags.given(["encoder"]))
+            finished = catalogue_split(flags.dataset, flags.split) if flags.dataset else job.read()
+            found = estimator.with_direction(flags.higher_is_better).evaluate(
+                finished,
+                flags.coverage,
+                flags.max_hter,
+                flags.risk,
+                glossary=glossary_flags.read(flags),
+            )
+            as_json = json.dumps(found.to_dict(), indent=1, ensure_ascii=False) + "\n"
+            out.write(as_json if _is_json(flags) else evaluation.text(found))
+    if found.train_again:
+        sys.exit(TRAIN_AGAIN)
+
+
+def _compare_predictions(flags: Flags) -> None:
     if not flags.pred or bool(flags.gold) == bool(flags.dataset):
-        raise SettingError("give --pred, and either --gold or --dataset")
+        raise SettingError(
+            "give --pred, and either --gold or --dataset; or --model_dir and --input"
+        )
     files = dataclasses.replace(flags.files(), input=flags.gold)
-    as_json = flags.format == "json"
-    if not flags.given(["format"]):
-        as_json = Path(flags.out).suffix.lower() == ".json"
-    with output.text(
-        flags.out, [*files.paths, *map(Path, flags.pred)], not (as_json or flags.given(["format"]))
-    ) as out:
+    with _output(flags, [*files.paths, *map(Path, flags.pred)]) as out:
         gold = _dataset_gold(flags.dataset, flags.split) if flags.dataset else scores.gold(files)
         if flags.higher_is_better is not None:
             gold = dataclasses.replace(gold, higher_is_better=flags.higher_is_better)
@@ -34,25 +86,50 @@ def main(arguments: Sequence[str]) -> None:
             for name in flags.pred
         ]
         found = comparison.compare(gold, systems, flags.resamples, flags.pred_scale)
-        print(json.dumps(found, indent=1) if as_json else comparison_text.text(found), file=out)
+        text = json.dumps(found, indent=1) if _is_json(flags) else comparison_text.text(found)
+        print(text, file=out)
+
+
+def _is_json(flags: Flags) -> bool:
+    if flags.given(["format"]):
+        return flags.format == "json"
+    return Path(flags.out).suffix.lower() == ".json"
+
+
+def _output(flags: Flags, inputs: Sequence[Path]) -> contextlib.AbstractContextManager[TextIO]:
+    return output.text(flags.out, inputs, not (_is_json(flags) or flags.given(["format"])))
 
 
 def _flags() -> Flags:
     flags = Flags()
+    flags.section(
+        f"Is a model still right? The exit status is {TRAIN_AGAIN} if it needs training again"
+    )
+    flags.add("model_dir", "", "The folder that `train --out` wrote.")
+    flags.add_job("input", "A finished job that it never learned from: files, a folder or `-`.")
+    flags.add("max_hter", None, "Also judge the skips, at the limit that you predict with.", float)
+    flags.add("risk", 0.05, "The risk that you predict with.")
+    flags.add("coverage", 0.9, "The share of labels that intervals should hold.")
+    glossary_flags.add(flags)
+    flags.add_files(["src", "mt", "pe", "features", "labels"])
+    flags.add("encoder", "", "A local copy of the encoder that the model was trained with.")
+    flags.add("model", "", "The model's module:Class, if it is from outside qe-tf.")
+    flags.section("Anyone's predictions against gold labels")
     flags.add(
         "gold",
         "",
         "Gold labels: one a line, in WMT format, in a table, or a finished job, for its HTER.",
     )
-    flags.add("dataset", "", "Take the gold labels from this catalogue data set instead.")
-    flags.add_choice("split", ["test", "dev", "train"], "Which part of it.")
     flags.add("pred", [], "Prediction files, separated by commas: plain, `predict`'s, or WMT's.")
     flags.add("pred_column", "", "The predictions' column, if its name is unusual.")
     flags.add("pred_scale", None, "Multiply the predictions by this.", float)
-    flags.add("higher_is_better", None, "The gold labels' direction, for DeltaAvg.", bool)
     flags.add(
         "resamples", significance.RESAMPLES, "Bootstrap resamples; 0 for none.", lower_bound=0
     )
+    flags.section("For either")
+    flags.add("dataset", "", "Take the gold labels, or the job, from this catalogue data set.")
+    flags.add_choice("split", ["test", "dev", "train"], "Which part of it.")
+    flags.add("higher_is_better", None, "The labels' direction, if it is not known.", bool)
     flags.add_choice("format", ["text", "json"], "The output's form.")
     flags.add("out", "", "The file to write. One named .json gets JSON, by default.")
     flags.add_files(["label_column", "pe_column", "pre_edit", *file_flags.LAYOUT])

@@ -3,6 +3,8 @@
 import dataclasses
 from typing import Any, Self
 
+import numpy as np
+
 from qe_tf.core import labels
 from qe_tf.core.errors import DataError, SettingError
 from qe_tf.core.segments import DESCRIPTIONS, Segments
@@ -67,6 +69,16 @@ class Schema:
     @property
     def worst_label(self) -> float:
         return self.label_range[1] if self.sign > 0 else self.label_range[0]
+
+    @property
+    def measures_work(self) -> bool:
+        """Whether the labels are HTER or a time, for which 0 is no work."""
+        is_work = labels.is_hter(self.label_name) or labels.is_time(self.label_name)
+        return is_work and not self.higher_is_better
+
+    def is_worse(self, values: np.ndarray, limit: float) -> np.ndarray:
+        """A mask of the labels that are worse than `limit`, by more than rounding."""
+        return self.sign * (values - limit) > 1e-9
 
     def with_direction(self, higher_is_better: bool | None) -> Self:
         """The schema with a direction that it lacked. One that it has cannot be changed."""

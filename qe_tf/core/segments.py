@@ -161,6 +161,13 @@ class Segments:
             }
         )
 
+    def rows_by_file(self) -> dict[str, list[int]]:
+        """The rows' positions under their `files`, or under "" if they have none."""
+        rows: dict[str, list[int]] = {}
+        for row, name in enumerate(self.files or [""] * len(self)):
+            rows.setdefault(name, []).append(row)
+        return rows
+
     def digest(self) -> str:
         """A checksum of the columns and the labels' direction."""
         digest = hashlib.sha256(repr(self.higher_is_better).encode())

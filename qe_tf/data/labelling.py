@@ -4,6 +4,7 @@ import numpy as np
 
 from qe_tf.core import labels
 from qe_tf.core.errors import DataError, SettingError
+from qe_tf.core.schema import Schema
 from qe_tf.core.segments import DESCRIPTIONS, Segments
 from qe_tf.text import hter
 
@@ -24,6 +25,30 @@ def labelled(segments: Segments, higher_is_better: bool | None) -> Segments:
         labels.known_direction(segments.label_name),
     )
     return segments.replace(higher_is_better=next((c for c in choices if c is not None), None))
+
+
+def like_model(segments: Segments, schema: Schema, label_divisor: float) -> Segments:
+    """The segments with labels of the kind that a model learned. Raises DataError without them."""
+    wants_hter = labels.is_hter(schema.label_name)
+    if wants_hter and segments.pe is not None and not labels.is_hter(segments.label_name):
+        segments = segments.replace(labels=None, label_name="", higher_is_better=None)
+    segments = labelled(segments, None)
+    segments = segments.replace(labels=segments.gold / label_divisor)
+    ends = np.array(schema.label_range)
+    known = Segments(
+        labels=ends, label_name=schema.label_name, higher_is_better=schema.higher_is_better
+    )
+    if len(segments) and (_kinds_differ(known, segments) or _scales_differ(ends, segments.gold)):
+        raise DataError(
+            f"the model learned {_described(known)}, but this job's labels are "
+            f"{_described(segments)}; name the right column with --label_column or --pe_column"
+        )
+    return segments
+
+
+def _scales_differ(ends: np.ndarray, values: np.ndarray) -> bool:
+    low, high = sorted(np.abs(part).max() for part in (ends, values))
+    return bool(0 < _SCALE_FACTOR * low < high)
 
 
 def require_direction(segments: Segments) -> None:

@@ -7,8 +7,7 @@ import numpy as np
 from qe_tf.core import labels
 from qe_tf.core.schema import Schema
 from qe_tf.core.segments import Segments
-from qe_tf.text import word_count
-from qe_tf.text.bitext import Bitext
+from qe_tf.text import tokens, word_count
 
 _REVIEWED_SHARE = 0.2
 
@@ -26,22 +25,24 @@ class WorstFifth(TypedDict):
 
 
 def weights(segments: Segments, schema: Schema) -> np.ndarray:
-    """What each label counts for in a total, [rows]: the translation's tokens, or 1 for a time."""
-    name = schema.label_name
-    is_time = labels.known_direction(name) is False and not labels.is_hter(name)
-    if is_time or segments.mt is None:
+    """What each label is multiplied by to give work, [rows]: its tokens, or 1 for a time."""
+    if labels.is_time(schema.label_name) or segments.mt is None:
         return np.ones(len(segments))
-    return Bitext.of(segments).mt.lengths.astype(float)
+    # HTER is per token of the post-edit, which is about as long as the translation.
+    pairs = zip(segments.mt, segments.src or segments.mt, strict=True)
+    lengths = np.array([len(tokens.tokenise(mt) or tokens.tokenise(src)) for mt, src in pairs])
+    return lengths / labels.hter_scale(schema.label_range[1])
 
 
-def editing(segments: Segments, schema: Schema) -> np.ndarray:
-    """The work that each labelled segment needed, [rows], such as its edits."""
-    return _work(segments.gold, segments, schema)
+def work(values: np.ndarray, segments: Segments, schema: Schema) -> np.ndarray:
+    """The work, such as edits, that the segments' labels or scores stand for, [rows]."""
+    none = 0 if schema.measures_work else schema.best_label
+    return np.maximum(schema.sign * (values - none), 0) * weights(segments, schema)
 
 
 def worst_fifth(segments: Segments, score: np.ndarray, schema: Schema) -> WorstFifth | None:
     """For labelled segments and their scores, [rows]. None without text, or without editing."""
-    words, edits = word_count.of_segments(segments), editing(segments, schema)
+    words, edits = word_count.of_segments(segments), work(segments.gold, segments, schema)
     if not (words.any() and edits.any()):
         return None
     words = np.maximum(words, 1)
@@ -49,7 +50,7 @@ def worst_fifth(segments: Segments, score: np.ndarray, schema: Schema) -> WorstF
     def found(priority: np.ndarray) -> float:
         return share_within(-priority, words, edits, _REVIEWED_SHARE)
 
-    by_model = found(_work(score, segments, schema) / words)
+    by_model = found(work(score, segments, schema) / words)
     return {"model": by_model, "length": max(found(words), found(-words))}
 
 
@@ -59,7 +60,3 @@ def share_within(key: np.ndarray, size: np.ndarray, amount: np.ndarray, share: f
     level = np.unique(key, return_inverse=True)[1]
     sizes, amounts = (np.append(0, np.cumsum(np.bincount(level, part))) for part in (size, amount))
     return float(np.interp(share, sizes / sizes[-1], amounts / (amounts[-1] or 1)))
-
-
-def _work(values: np.ndarray, segments: Segments, schema: Schema) -> np.ndarray:
-    return np.maximum(schema.sign * (values - schema.best_label), 0) * weights(segments, schema)

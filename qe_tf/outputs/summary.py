@@ -14,7 +14,8 @@ from qe_tf.core.prediction import Prediction, SkipRule
 from qe_tf.core.segments import Segments
 from qe_tf.estimator import Estimator
 from qe_tf.inputs.pooling import language_pairs
-from qe_tf.text import tokens, word_count
+from qe_tf.metrics import effort
+from qe_tf.text import word_count
 
 _SECONDS_AN_HOUR = 3600
 # The decimals that each measure of work is given to.
@@ -48,10 +49,7 @@ class Summary:
     def add(self, segments: Segments, prediction: Prediction) -> None:
         """Counts scored segments under their `files`, or under "" if they have none."""
         self._rule = prediction.skip_rule
-        rows_by_file = collections.defaultdict(list)
-        for row, name in enumerate(segments.files or [""] * len(segments)):
-            rows_by_file[name].append(row)
-        for name, rows in rows_by_file.items():
+        for name, rows in segments.rows_by_file().items():
             part = segments.take(rows)
             self._files[name] += self._counts(part, prediction.take(rows))
             if name not in self._notes:
@@ -101,10 +99,7 @@ class Summary:
         if self._measure != "edits":
             seconds = labels.unit_seconds(schema.label_name)
             return np.full(len(segments), seconds / _SECONDS_AN_HOUR if seconds else 1.0)
-        # HTER is per token of the post-edit, which is about as long as the translation.
-        pairs = zip(segments.text("mt"), segments.src or segments.text("mt"), strict=True)
-        lengths = np.array([len(tokens.tokenise(mt) or tokens.tokenise(src)) for mt, src in pairs])
-        return lengths / labels.hter_scale(schema.label_range[1])
+        return effort.weights(segments, schema)
 
     def _fields(self, counts: _Counts) -> dict[str, Any]:
         endings = ["", "_locked", "_warned", *(["_to_skip", "_to_review"] if self._rule else [])]
