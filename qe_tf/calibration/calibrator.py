@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from qe_tf.calibration import chances, correction, skipping
-from qe_tf.calibration.chances import Covariates
+from qe_tf.calibration.chances import Chances
 from qe_tf.calibration.correction import Correction
 from qe_tf.calibration.intervals import ErrorLine, MarginTable
 from qe_tf.calibration.totals import JobErrors, Total
@@ -23,10 +23,8 @@ from qe_tf.metrics import held_out
 from qe_tf.text import word_count
 
 Result = TypeVar("Result")
-# The skip test reads chances that were fitted without the row, in this many folds.
-_CHANCE_FOLDS = 10
 # A service may be asked for any number of limits, risks and coverages.
-_MAX_REMEMBERED = 256
+_MAX_REMEMBERED = 64
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -138,8 +136,7 @@ class Calibrator(Fitted):
             return np.full(len(prediction), 0.5)
         size = _expected_error(prediction, self.error_line)
         known = np.column_stack([schema.sign * prediction.score, size, words])
-        covariates, weights = self._once(self._chance_model, limit, schema)
-        return chances.predict(covariates(known), weights)
+        return self._once(self._chances, limit, schema)(known)
 
     def skip_rule(self, limit: float, risk: float, schema: Schema) -> SkipRule:
         """The rule under which at most `risk` of the skipped segments are worse than `limit`."""
@@ -173,27 +170,18 @@ class Calibrator(Fitted):
     def _job_errors(self) -> JobErrors:
         return JobErrors.fit(self._residuals, self.job)
 
-    def _known(self, schema: Schema) -> np.ndarray:
-        return np.column_stack([schema.sign * self.score, self.expected_error, self.words])
-
-    def _chance_model(
-        self, limit: float, schema: Schema, rows: np.ndarray | slice = slice(None)
-    ) -> tuple[Covariates, np.ndarray]:
-        known = self._known(schema)
-        covariates = Covariates.fit(known)
+    def _evidence(self, limit: float, schema: Schema) -> tuple[np.ndarray, list[np.ndarray]]:
+        """What the chance of passing the limit is learned from."""
         # A segment is no likelier to pass the limit than to be edited at all.
         limits = {limit, 0.0} if labels.is_hter(schema.label_name) else {limit}
-        columns = covariates(known[rows])
-        weights = [chances.fit(columns, schema.is_worse(self.label[rows], each)) for each in limits]
-        return covariates, np.array(weights)
+        known = np.column_stack([schema.sign * self.score, self.expected_error, self.words])
+        return known, [schema.is_worse(self.label, each) for each in limits]
+
+    def _chances(self, limit: float, schema: Schema) -> Chances:
+        return Chances.fit(*self._evidence(limit, schema))
 
     def _cross_fitted(self, limit: float, schema: Schema) -> np.ndarray:
-        known, chance = self._known(schema), np.empty(len(self.label))
-        fold = np.arange(len(known)) % _CHANCE_FOLDS
-        for held in (fold == index for index in range(_CHANCE_FOLDS)):
-            covariates, weights = self._chance_model(limit, schema, ~held)
-            chance[held] = chances.predict(covariates(known[held]), weights)
-        return chance
+        return chances.cross_fitted(*self._evidence(limit, schema))
 
     def _skip_rule(self, limit: float, risk: float, schema: Schema) -> SkipRule:
         def blocked(obstacle: str) -> SkipRule:
