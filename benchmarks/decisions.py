@@ -56,7 +56,7 @@ def _judged(model, test):
     """For each column, what one model counts, and out of how many."""
     gold, words, cells = test.gold, word_count.of_segments(test), {}
     for limit in _LIMITS:
-        found = model.predict(test, max_hter=limit, risk=_RISK)
+        found = model.predict(test, max_hter=limit, risk=_RISK, meaning=False)
         skipped = np.equal(found.decision, "skip")
         cells[f"words skipped at {limit}"] = words[skipped].sum(), words.sum()
         cells[f"missed at {limit}"] = (

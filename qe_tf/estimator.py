@@ -223,21 +223,21 @@ class Estimator:
         if calibrator is None:
             return prediction
         prediction = calibrator.corrected(prediction)
-        lower, upper = map(self._within_range, calibrator.interval(prediction, coverage))
         # Nobody will edit the locked segments, so there is no doubt about them.
         locked, words = segments.locked or False, word_count.of_segments(segments)
-        lower, upper = np.where(locked, prediction.score, [lower, upper])
 
         def chance_over(label: float) -> np.ndarray:
             chance = calibrator.chance_over(label, prediction, words, self.schema)
             return np.where(locked, 0, chance)
 
-        return prediction.replace(
-            lower=lower,
-            upper=upper,
-            p_untouched=1 - chance_over(0) if labels.is_hter(self.schema.label_name) else None,
-            p_over_limit=None if limit is None else chance_over(limit),
-        )
+        if calibrator.gives_chances:
+            prediction = prediction.replace(
+                p_untouched=1 - chance_over(0) if labels.is_hter(self.schema.label_name) else None,
+                p_over_limit=None if limit is None else chance_over(limit),
+            )
+        ends = [*map(self._within_range, calibrator.interval(prediction, coverage))]
+        lower, upper = np.where(locked, prediction.score, ends)
+        return prediction.replace(lower=lower, upper=upper)
 
     def _within_range(self, values: np.ndarray) -> np.ndarray:
         return np.clip(values, *self.schema.label_range) if self.recipe.options.clip else values

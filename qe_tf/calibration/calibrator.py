@@ -7,7 +7,7 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from qe_tf.calibration import chances, correction, skipping
+from qe_tf.calibration import chances, correction, intervals, skipping
 from qe_tf.calibration.chances import Chances
 from qe_tf.calibration.correction import Correction
 from qe_tf.calibration.intervals import ErrorLine, MarginTable
@@ -114,12 +114,22 @@ class Calibrator(Fitted):
         table = self._once(self._margin_table, coverage)
         below, above = table(prediction.score, prediction.findings or ()).T
         size = _expected_error(prediction, self.error_line)
-        return prediction.score + below * size, prediction.score + above * size
+        lower, upper = prediction.score + below * size, prediction.score + above * size
+        if self.warning is not None and prediction.p_untouched is not None:
+            # So many labels are exactly 0 that an end just above it would miss far too often.
+            may_be_untouched = prediction.p_untouched > intervals.tail(coverage)
+            lower = np.where(may_be_untouched, np.minimum(lower, 0), lower)
+        return lower, upper
 
     def total(self, prediction: Prediction, weights: np.ndarray) -> Total:
         """The sum of the (corrected) scores, each times its weight, [segments]."""
         size = _expected_error(prediction, self.error_line)
         return self._once(self._job_errors).total(weights * prediction.score, weights * size)
+
+    @property
+    def gives_chances(self) -> bool:
+        """Whether it has the rows to estimate a chance from."""
+        return len(self.label) >= intervals.MIN_ROWS
 
     def chance_over(
         self, limit: float, prediction: Prediction, words: np.ndarray, schema: Schema
@@ -132,8 +142,6 @@ class Calibrator(Fitted):
             words: Their lengths, [segments].
             schema: The model's.
         """
-        if not len(self.label):
-            return np.full(len(prediction), 0.5)
         size = _expected_error(prediction, self.error_line)
         known = np.column_stack([schema.sign * prediction.score, size, words])
         return self._once(self._chances, limit, schema)(known)
@@ -187,7 +195,7 @@ class Calibrator(Fitted):
         def blocked(obstacle: str) -> SkipRule:
             return SkipRule(limit, risk, obstacle=obstacle)
 
-        usable, needed = ~self.warned, skipping.min_rows(risk)
+        usable, needed = ~self.warned, max(skipping.min_rows(risk), intervals.MIN_ROWS)
         if usable.sum() < needed:
             return blocked(
                 f"this risk needs {needed} distinct held-out segments without a warning, "
