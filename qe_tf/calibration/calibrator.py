@@ -111,15 +111,15 @@ class Calibrator(Fitted):
 
     def interval(self, prediction: Prediction, coverage: float) -> tuple[np.ndarray, np.ndarray]:
         """The lower and upper end for each of the (corrected) scores, [segments]."""
-        table = self._once(self._margin_table, coverage)
-        below, above = table(prediction.score, prediction.findings or ()).T
-        size = _expected_error(prediction, self.error_line)
-        lower, upper = prediction.score + below * size, prediction.score + above * size
-        if self.warning is not None and prediction.p_untouched is not None:
-            # So many labels are exactly 0 that an end just above it would miss far too often.
-            may_be_untouched = prediction.p_untouched > intervals.tail(coverage)
-            lower = np.where(may_be_untouched, np.minimum(lower, 0), lower)
-        return lower, upper
+        tail = intervals.tail(coverage)
+        lower, upper = self._ends(prediction, tail)
+        if self.warning is None or prediction.p_untouched is None:
+            return lower, upper
+        # Many labels are exactly 0, so an end just above it would miss far too often. An interval
+        # from 0 misses nothing below, and leaves both tails to its upper end.
+        from_zero = prediction.p_untouched > tail
+        one_sided = self._ends(prediction, 2 * tail)[1]
+        return np.where(from_zero, lower.clip(max=0), lower), np.where(from_zero, one_sided, upper)
 
     def total(self, prediction: Prediction, weights: np.ndarray) -> Total:
         """The sum of the (corrected) scores, each times its weight, [segments]."""
@@ -170,10 +170,16 @@ class Calibrator(Fitted):
     def _residuals(self) -> np.ndarray:
         return (self.label - self.score) / self.expected_error
 
-    def _margin_table(self, coverage: float) -> MarginTable:
+    def _ends(self, prediction: Prediction, beyond: float) -> tuple[np.ndarray, np.ndarray]:
+        table = self._once(self._margin_table, beyond)
+        below, above = table(prediction.score, prediction.findings or ()).T
+        size = _expected_error(prediction, self.error_line)
+        return prediction.score + below * size, prediction.score + above * size
+
+    def _margin_table(self, beyond: float) -> MarginTable:
         if self.warning is None:
-            return MarginTable.pooled(self._residuals, coverage)
-        return MarginTable.by_kind(self._residuals, self.score, self.warning, coverage)
+            return MarginTable.pooled(self._residuals, beyond)
+        return MarginTable.by_kind(self._residuals, self.score, self.warning, beyond)
 
     def _job_errors(self) -> JobErrors:
         return JobErrors.fit(self._residuals, self.job)

@@ -15,7 +15,7 @@ from qe_tf.core.state import Fitted
 MIN_ROWS = 19
 # An expected error is never taken to be under this share of the mean one.
 _MIN_ERROR_SHARE = 0.4
-# A band of scores has enough rows for this many to lie beyond each end: 100, at 90% coverage.
+# A band of scores has enough rows for this many to lie beyond each end: 100, for 5% of labels.
 _TAIL_ROWS, _MAX_BANDS = 5, 10
 # These checks make the score worse by rule. Only their own rows can show how well that goes.
 _MOVE_THE_SCORE = ("truncated", "untranslated", "unrelated")
@@ -28,17 +28,17 @@ def tail(coverage: float) -> float:
     return (1 - coverage) / 2
 
 
-def margins(residuals: np.ndarray, coverage: float) -> tuple[float, float]:
+def margins(residuals: np.ndarray, beyond: float) -> tuple[float, float]:
     """How many expected errors to add to a score, for the interval's lower and upper end.
 
     Each tail is set alone, which absorbs a bias. With too few rows, the margins are infinite.
 
     Args:
         residuals: Each calibration row's label less its score, over its expected error, [rows].
-        coverage: The share of labels that the intervals should hold.
+        beyond: The share of labels that may lie beyond each end.
     """
     ordered = np.sort(residuals)
-    outside = math.floor((len(ordered) + 1) * tail(coverage) + 1e-9)
+    outside = min(math.floor((len(ordered) + 1) * beyond + 1e-9), len(ordered))
     if not outside:
         return -math.inf, math.inf
     return min(ordered[outside - 1], 0), max(ordered[-outside], 0)
@@ -46,7 +46,7 @@ def margins(residuals: np.ndarray, coverage: float) -> tuple[float, float]:
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class MarginTable:
-    """`margins` for each kind of segment, at one coverage.
+    """`margins` for each kind of segment, for one share of labels beyond each end.
 
     Attributes:
         edges: The scores at which the second and later bands start, [bands - 1].
@@ -59,20 +59,20 @@ class MarginTable:
     by_check: Mapping[str, tuple[float, float]] = dataclasses.field(default_factory=dict)
 
     @classmethod
-    def pooled(cls, residuals: np.ndarray, coverage: float) -> Self:
+    def pooled(cls, residuals: np.ndarray, beyond: float) -> Self:
         """One pair of margins for every segment."""
-        return cls(np.zeros(0), np.array([margins(residuals, coverage)]))
+        return cls(np.zeros(0), np.array([margins(residuals, beyond)]))
 
     @classmethod
     def by_kind(
-        cls, residuals: np.ndarray, score: np.ndarray, warning: Sequence[str], coverage: float
+        cls, residuals: np.ndarray, score: np.ndarray, warning: Sequence[str], beyond: float
     ) -> Self:
         """From the calibration rows' residuals, scores and `warning` cells, [rows]."""
         fired: dict[str, list[int]] = {check: [] for check in _MOVE_THE_SCORE}
         for row, cell in enumerate(warning):
             for check in filter(None, cell.split(";")):
                 fired.setdefault(check, []).append(row)
-        by_check = {check: margins(residuals[rows], coverage) for check, rows in fired.items()}
+        by_check = {check: margins(residuals[rows], beyond) for check, rows in fired.items()}
         by_check = {
             check: ends
             for check, ends in by_check.items()
@@ -80,10 +80,10 @@ class MarginTable:
         }
         moved = [row for check in _MOVE_THE_SCORE for row in fired[check]]
         ordinary = np.setdiff1d(np.arange(len(score)), moved)
-        count = int(np.clip(len(ordinary) * tail(coverage) / _TAIL_ROWS + 1e-9, 1, _MAX_BANDS))
+        count = int(np.clip(len(ordinary) * beyond / _TAIL_ROWS + 1e-9, 1, _MAX_BANDS))
         bands = np.array_split(ordinary[np.argsort(score[ordinary], kind="stable")], count)
         edges = np.array([score[band[0]] for band in bands[1:]])
-        return cls(edges, np.array([margins(residuals[b], coverage) for b in bands]), by_check)
+        return cls(edges, np.array([margins(residuals[b], beyond) for b in bands]), by_check)
 
     def __call__(self, score: np.ndarray, findings: Sequence[Sequence[Finding]]) -> np.ndarray:
         """Each segment's lower and upper margin, [segments, 2]."""

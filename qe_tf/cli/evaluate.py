@@ -8,30 +8,21 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TextIO
 
-from qe_tf.cli import file_flags, glossary_flags, output
+from qe_tf.cli import file_flags, model_flags, output
 from qe_tf.cli.flags import Flags
 from qe_tf.core.errors import SettingError
 from qe_tf.data.selection import catalogue_split
 from qe_tf.inputs import scores
 from qe_tf.metrics import comparison, significance
 from qe_tf.outputs import comparison as comparison_text
+from qe_tf.outputs import evaluation
 
 # The exit status that says to train again. An error gives 1, and shells keep 2 for misuse.
 TRAIN_AGAIN = 3
 _OF_PREDICTIONS = ("gold", "pred", "pred_column", "pred_scale", "resamples")
 _OF_A_MODEL = (
-    "input",
-    "src",
-    "mt",
-    "pe",
-    "features",
-    "labels",
-    "max_hter",
-    "risk",
-    "coverage",
-    "glossary",
-    "encoder",
-    "model",
+    *("input", "src", "mt", "pe", "features", "labels", "model", "encoder", "meaning_encoder"),
+    *("max_hter", "risk", "coverage", "meaning", "glossary"),
 )
 
 
@@ -45,26 +36,16 @@ def main(arguments: Sequence[str]) -> None:
 
 
 def _judge_model(flags: Flags) -> None:
-    from qe_tf.estimator import load  # Slow to import, and not needed to compare predictions.
-    from qe_tf.outputs import evaluation
-
-    if flags.given(["risk"]) and flags.max_hter is None:
-        raise SettingError("--risk applies to the decision; give --max_hter too")
+    options = model_flags.options(flags)
     with flags.job() as job:
         if bool(job.files) == bool(flags.dataset):
             raise SettingError(
                 "give a finished job: --input, or --src, --mt and --pe, or --dataset"
             )
         with _output(flags, job.paths) as out:
-            estimator = load(flags.model_dir, flags.model or None, **flags.given(["encoder"]))
+            estimator = model_flags.estimator(flags)
             finished = catalogue_split(flags.dataset, flags.split) if flags.dataset else job.read()
-            found = estimator.with_direction(flags.higher_is_better).evaluate(
-                finished,
-                flags.coverage,
-                flags.max_hter,
-                flags.risk,
-                glossary=glossary_flags.read(flags),
-            )
+            found = estimator.evaluate(finished, **options)
             as_json = json.dumps(found.to_dict(), indent=1, ensure_ascii=False) + "\n"
             out.write(as_json if _is_json(flags) else evaluation.text(found))
     if found.train_again:
@@ -107,13 +88,9 @@ def _flags() -> Flags:
     )
     flags.add("model_dir", "", "The folder that `train --out` wrote.")
     flags.add_job("input", "A finished job that it never learned from: files, a folder or `-`.")
-    flags.add("max_hter", None, "Also judge the skips, at the limit that you predict with.", float)
-    flags.add("risk", 0.05, "The risk that you predict with.")
-    flags.add("coverage", 0.9, "The share of labels that intervals should hold.")
-    glossary_flags.add(flags)
+    model_flags.add_options(flags)
     flags.add_files(["src", "mt", "pe", "features", "labels"])
-    flags.add("encoder", "", "A local copy of the encoder that the model was trained with.")
-    flags.add("model", "", "The model's module:Class, if it is from outside qe-tf.")
+    model_flags.add_details(flags)
     flags.section("Anyone's predictions against gold labels")
     flags.add(
         "gold",
@@ -129,7 +106,6 @@ def _flags() -> Flags:
     flags.section("For either")
     flags.add("dataset", "", "Take the gold labels, or the job, from this catalogue data set.")
     flags.add_choice("split", ["test", "dev", "train"], "Which part of it.")
-    flags.add("higher_is_better", None, "The labels' direction, if it is not known.", bool)
     flags.add_choice("format", ["text", "json"], "The output's form.")
     flags.add("out", "", "The file to write. One named .json gets JSON, by default.")
     flags.add_files(["label_column", "pe_column", "pre_edit", *file_flags.LAYOUT])

@@ -12,13 +12,13 @@ from qe_tf.metrics import held_out
 @pytest.mark.parametrize("coverage", [0.8, 0.9])
 def test_intervals_cover_biased_and_skewed_errors(coverage):
     known, new = np.random.default_rng(0).exponential(size=(2, 4000)) - 0.5
-    low, high = intervals.margins(known, coverage)
+    low, high = intervals.margins(known, intervals.tail(coverage))
     assert np.mean((low <= new) & (new <= high)) == pytest.approx(coverage, abs=0.02)
 
 
 def test_too_few_rows_give_no_bound():
-    assert intervals.margins(np.arange(intervals.MIN_ROWS - 1.0), 0.9) == (-np.inf, np.inf)
-    assert intervals.margins(np.arange(intervals.MIN_ROWS + 0.0), 0.9) == (0, 18)
+    assert intervals.margins(np.arange(intervals.MIN_ROWS - 1.0), 0.05) == (-np.inf, np.inf)
+    assert intervals.margins(np.arange(intervals.MIN_ROWS + 0.0), 0.05) == (0, 18)
 
 
 def test_the_report_counts_the_editing_missed():
