@@ -1,5 +1,6 @@
 """The glossary from one language into another, and what it finds in a segment."""
 
+import bisect
 import collections
 import re
 from collections.abc import Iterable, Sequence
@@ -35,13 +36,14 @@ class Direction:
         self._samples = {source: _sample(self._translations), target: _sample(self._sources)}
         self._indexes: dict[tuple[Heading, str], Index] = {}
 
-    def check(self, pair: Pair) -> list[Finding] | None:
-        """A finding for each term that the translation lacks; None if the source has no term."""
+    def find(self, pair: Pair) -> list[Match]:
+        """The terms in the source."""
         src = markup.without_markup(pair.src)
-        src_language = self._language(self._source, pair.src_language, src)
-        matches = self._index(self._source, src_language).find(words.split(src))
-        if not matches:
-            return None
+        language = self._language(self._source, pair.src_language, src)
+        return self._index(self._source, language).find(words.split(src))
+
+    def check(self, pair: Pair, matches: Sequence[Match]) -> list[Finding]:
+        """A finding for each of the source's terms that the translation lacks."""
         mt = markup.without_markup(pair.mt)
         language, mt_words = self._language(self._target, pair.tgt_language, mt), words.split(mt)
         translation = Translation(mt_words, language)
@@ -62,31 +64,30 @@ class Direction:
 
     def _index(self, heading: Heading, language: str) -> Index:
         if (heading, language) not in self._indexes:
-            terms = self._translations if heading == self._source else self._sources
+            # Only a translation of several words can hold another.
+            phrases = (term for term in self._sources if len(term.words) > 1)
+            terms = self._translations if heading == self._source else phrases
             self._indexes[heading, language] = Index(terms, language)
         return self._indexes[heading, language]
 
     def _is_translated(self, term: Term, translation: Translation, in_mt: Sequence[Match]) -> bool:
-        return any(
-            not any(self._hides(match, start, end, term) for match in in_mt)
-            for allowed in self._translations[term]
-            for start, end in translation.uses(allowed)
-        )
+        uses = (use for allowed in self._translations[term] for use in translation.uses(allowed))
+        return any(not self._is_part_of_another(term, start, end, in_mt) for start, end in uses)
 
-    def _hides(self, match: Match, start: int, end: int, term: Term) -> bool:
-        """Whether `start:end` is only part of an unrelated term, as 文件 (file) is of 文件夹."""
-        if not match.start <= start < end <= match.end:
+    def _is_part_of_another(self, term: Term, start: int, end: int, in_mt: Sequence[Match]) -> bool:
+        """Whether `start:end` is inside an unrelated term, as 文件 (file) is in 文件夹 (folder)."""
+        before = bisect.bisect(in_mt, start, key=lambda match: match.start)
+        if not before:
             return False
-        longest = max(len(allowed.text) for allowed in self._translations[term])
-        return all(
-            len(other.text) > longest and words.folded(term.text) not in words.folded(source.text)
-            for other in match.terms
-            for source in self._sources[other]
-        )
+        match = in_mt[before - 1]
+        if match.end < end or (match.start, match.end) == (start, end):
+            return False
+        sources = (source for other in match.terms for source in self._sources[other])
+        return all(words.folded(term.text) not in words.folded(other.text) for other in sources)
 
     def _message(self, terms: Sequence[Term]) -> str:
         allowed = dict.fromkeys(found for term in terms for found in self._translations[term])
-        if all(found.is_name for found in allowed):
+        if all(found.text == terms[0].text for found in allowed):
             return f"The glossary says to keep “{terms[0].text}” as it is."
         listing = pieces.quoted("", [pieces.Piece(0, 0, "", found.text) for found in allowed])
         return f"The glossary translates “{terms[0].text}” as {listing}."
@@ -101,17 +102,22 @@ def _entries(row: Row, source: Heading, target: Heading) -> list[tuple[Term, Ter
         names = [Term(text, is_name=True) for text in _terms(src or "\n".join(spellings))]
         return [(name, name) for name in names]
     translations = _terms(tgt, "".join(mark for mark in _MAY_SEPARATE if mark not in src))
-    return [
-        (Term(text, translations == [text]), Term(translation, translations == [text]))
-        for text in _terms(src)
-        for translation in translations
-    ]
+    entries = []
+    for text in _terms(src):
+        if translations == [text]:
+            # "Page" may be an ordinary word of both languages, whose capital comes and goes.
+            is_name = " " in text or not text.istitle()
+            entries.append((Term(text, is_name=True), Term(text, is_name)))
+        else:
+            entries += [(Term(text), Term(translation)) for translation in translations]
+    return entries
 
 
 def _terms(cell: str, separators: str = "") -> list[str]:
-    """The terms in a cell, without notes in brackets, quotes or closing punctuation."""
-    parts = re.split("|".join([_BETWEEN_TERMS, *separators]), _NOTE.sub("", cell))
-    texts = (" ".join(part.split()).strip('"“”„«» ').rstrip(".…:") for part in parts)
+    """The terms in a cell, without markup, notes in brackets, quotes or closing punctuation."""
+    bare = _NOTE.sub("", markup.without_markup(cell))
+    parts = re.split("|".join([_BETWEEN_TERMS, *separators]), bare)
+    texts = (" ".join(part.split()).strip('"“”„«»* ').rstrip(".…:") for part in parts)
     return [text for text in texts if any(map(str.isalnum, text)) and len(text) <= _LONGEST_TERM]
 
 

@@ -55,26 +55,35 @@ class Glossary:
         return [self._check(pair) for pair in pairs(segments)]
 
     def _check(self, pair: Pair) -> list[Finding]:
-        for headings in self._headings(pair):
-            if headings not in self._directions:
-                self._directions[headings] = Direction(self._rows, *headings)
-            if (findings := self._directions[headings].check(pair)) is not None:
-                return findings
-        return []
+        readings = [(d, d.find(pair)) for d in map(self._direction, self._headings(pair))]
+        if not readings:
+            return []
+        direction, matches = max(readings, key=lambda reading: len(reading[1]))
+        return direction.check(pair, matches) if matches else []
+
+    def _direction(self, headings: tuple[Heading, Heading]) -> Direction:
+        if headings not in self._directions:
+            self._directions[headings] = Direction(self._rows, *headings)
+        return self._directions[headings]
 
     def _headings(self, pair: Pair) -> list[tuple[Heading, Heading]]:
         """The source and target columns to try. Two languages may leave the direction open."""
         sources = _in_language(self._sources, pair.src_language, "source")
         targets = _in_language(self._targets, pair.tgt_language, "target")
-        if len(sources) > 1 and (locale := languages.identified(pair.src)):
-            sources = [h for h in sources if _primary(h.language) == locale.language] or sources
         found = [(source, target) for source in sources for target in targets if source != target]
         if len(found) > len({source for source, _ in found}):
             raise DataError(
                 f"the glossary has translations into {_listing(targets)}; "
                 "choose one with --tgt_language"
             )
-        return found
+        return _likeliest(found, pair) if len(found) > 1 else found
+
+
+def _likeliest(found: list[tuple[Heading, Heading]], pair: Pair) -> list[tuple[Heading, Heading]]:
+    """The directions that agree best with guesses at the two sides' languages."""
+    src, mt = (_primary(str(languages.likeliest(text) or "")) for text in (pair.src, pair.mt))
+    votes = [(_primary(a.language) == src) + (_primary(b.language) == mt) for a, b in found]
+    return [headings for headings, vote in zip(found, votes, strict=True) if vote == max(votes)]
 
 
 def _in_language(headings: list[Heading], code: str, side: str) -> list[Heading]:

@@ -25,10 +25,10 @@ _DICTIONARY_NAMES = {"no": "nb", "bs": "hbs", "hr": "hbs", "sr": "hbs", "fil": "
 _SHORTEST_PART = 3
 # A first part this long is no prefix, so it need not be in the dictionary.
 _SURE_PART = 6
-# Longer than any real compound. It keeps the cost of a word bounded.
-_LONGEST_WORD = 64
-# What an ending may replace: a last vowel, a soft sign, or the Arabic or Hebrew feminine.
-_WEAK_END = re.compile("(?<=...)[aeiouyаеиіоуыэюяйьαεηιουωةהת\u093e\u0940]$")
+# Longer than nearly any compound. It keeps the cost of a word bounded.
+_LONGEST_WORD = 48
+# What an ending may replace: the last vowels, a soft sign, or the Arabic or Hebrew feminine.
+_WEAK_END = re.compile("(?<=...)[aeiouyаеиіоуыэюяйьαεηιουωةהת\u093e\u0940]{1,2}$")
 # What may join the parts of a compound.
 _LINKS = ("", "s", "n", "e", "es", "en")
 

@@ -97,8 +97,8 @@ class Index:
             longer = ((*phrase, word) for phrase in phrases for word in readings[end - 1])
             if not (phrases := [phrase for phrase in longer if phrase in self._beginnings]):
                 break
-            written = [word.text for word in text[start:end]]
-            terms = self._closest(phrases, written)
+            whole = [phrase for phrase in phrases if phrase in self._terms]
+            terms = self._closest(whole, [word.text for word in text[start:end]]) if whole else []
             if terms and not _is_inside_a_word(text, start, end):
                 longest = end - start, terms
         return longest
@@ -108,7 +108,7 @@ class Index:
         ranked = collections.defaultdict(list)
         for phrase in phrases:
             is_exact = [*map(words.folded, phrase)] == [*map(words.folded, written)]
-            for term in self._terms.get(phrase, ()):
+            for term in self._terms[phrase]:
                 if not term.is_cased or all(map(_has_capitals_of, written, phrase)):
                     ranked[is_exact, term.is_cased].append(term)
         return ranked[max(ranked)] if ranked else []

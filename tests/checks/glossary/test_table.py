@@ -99,6 +99,8 @@ def test_the_segments_choose_among_languages(read, text):
 
 def test_two_languages_work_in_both_directions(read):
     assert warned(read("en,de\nfile,Datei\n"), "Dateien", ["Files", "Acts"]) == [False, True]
+    false_friend = read("en,de\nchild,Kind\n")
+    assert warned(false_friend, "Thank you, that is kind.", ["Danke, das ist nett."]) == [False]
 
 
 def test_it_says_how_it_read_the_table(read, caplog, monkeypatch):

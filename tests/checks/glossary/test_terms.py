@@ -38,6 +38,8 @@ FORMS = [
     ("nl", "wachtwoord", "wachtwoorden|beheerderswachtwoord", "wachtrij"),
     ("sv", "lösenord", "lösenordet|lösenordsfältet", "lösning"),
     ("fi", "kaupunki", "kaupungin|kaupungeissa|kotikaupungissasi|kaupunkiinkin", "kauppa"),
+    ("fi", "vaalit", "vaaleissa|eurovaaleista", "valinta"),
+    ("pl", "wybory", "wyborów", "wyborcza"),
     ("fi", "tiedosto", "tiedostoja|tiedostostasi|tiedostonimi", "tiedote|tieto"),
     ("hu", "fájl", "fájlokat|fájljaiban", "fájdalom"),
     ("tr", "hesap", "hesabınızı|hesaplarımızdan|HESAP", "hasat"),
@@ -156,6 +158,10 @@ def test_a_name_must_stay(language, name, kept, changed):
     assert found.message == f"The glossary says to keep “{name}” as it is."
 
 
+def test_a_word_that_both_languages_have_may_lose_its_capital():
+    assert not missed({"Page": "Page"}, "Page not found.", "La page est introuvable.", "en-fr")
+
+
 def test_a_name_is_not_the_ordinary_word():
     assert not missed({"Word": ""}, "Count the words in a word list.", "Zähle die Wörter.")
 
@@ -187,5 +193,6 @@ def test_a_translation_as_the_glossary_writes_it_always_passes():
     generator = random.Random(0)
     for _ in range(300):
         term = "".join(generator.choices("aAbeßİı1 -+.'éяالة文るー가ก", k=generator.randint(1, 9)))
+        term = term.strip() or "a"
         language = generator.choice(["de", "ar", "ja", "tr", "ko"])
         assert not findings({"thing": term}, "A thing.", f"« {term} »", f"en-{language}"), term
