@@ -3,6 +3,7 @@
 import dataclasses
 import json
 from pathlib import Path
+from typing import Any
 
 from qe_tf.core.errors import SettingError
 from qe_tf.estimator import Estimator
@@ -78,18 +79,29 @@ class Writer:
             elif self.format == "jsonl":
                 json_records.write(blocks, out)
             elif self.format == "summary":
-                summary = Summary(estimator, self.coverage)
-                for segments, prediction in blocks:
-                    summary.add(segments, prediction)
-                print(json.dumps(summary.to_dict(), ensure_ascii=False, indent=1), file=out)
+                summary = self._summary(blocks, estimator)
+                print(json.dumps(summary, ensure_ascii=False, indent=1), file=out)
             elif self.format == "html":
                 from qe_tf.outputs import review  # It imports Jinja.
 
                 review.write(blocks, out, estimator, self.coverage)
             elif self.format in ("wmt20", "wmt21"):
                 if self.format == "wmt21":
+                    if not estimator.has_scale:
+                        raise SettingError("a wmt21 submission states the size of a --model_dir")
                     size = sum(file.stat().st_size for file in model_dir.iterdir())
                     out.write(f"{size}\n{estimator.parameter_count}\n")
                 predictions.write_wmt20(blocks, out, self.method, self.language_pair)
             else:
                 predictions.write_wmt16(blocks, out, self.method, estimator.schema.sign)
+
+    def _summary(self, blocks: predictions.Blocks, estimator: Estimator) -> dict[str, Any]:
+        """The job's summary, with the files that it does not count."""
+        summary = Summary(estimator, self.coverage)
+        for segments, prediction in blocks:
+            summary.add(segments, prediction)
+        found = summary.to_dict()
+        counted = {entry["file"] for entry in found["files"]}
+        others = [files.input for name, files in self.job.files.items() if name not in counted]
+        others += map(str, self.job.passed_over)
+        return found | {"passed_over": sorted(others)} if others else found

@@ -42,7 +42,8 @@ def labelled(segments: Segments) -> Segments:
     if segments.mt is None or segments.pe is None:
         raise DataError(
             "there is nothing to learn: give labels, or translations and post-edits. In a table, "
-            "name their column with --pe_column or --label_column"
+            "name their column with --pe_column or --label_column. In Python, give qe_tf.read "
+            "training=True"
         )
     rates = hter(segments.mt, segments.pe)
     return segments.replace(labels=rates, label_name=HTER, higher_is_better=False)

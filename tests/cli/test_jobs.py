@@ -11,8 +11,8 @@ import pytest
 
 import qe_tf
 from qe_tf.data import synthetic
-from tests.conftest import parse_tsv
-from tests.handmade_exports import trans_unit, xliff1
+from conftest import parse_tsv
+from handmade_exports import trans_unit, xliff1
 
 NAMES = ["a, final.csv", "b.xlsx", "sub/c.xliff"]
 
@@ -88,6 +88,15 @@ def test_the_summary_counts_by_file_and_in_total(predict):
     assert total["edits"]["expected"] <= total["edits"]["upper"]
     assert (summary["max_hter"], summary["risk"], files[2]["languages"]) == (0.4, 0.1, ["en-de"])
     assert "words_to_skip" not in json.loads(predict("--input=job", "--format=summary"))["total"]
+
+
+def test_a_model_without_intervals_gives_only_counts(cli, job):
+    qe_tf.train(synthetic.job(30), "mean", calibrate=False).save("bare")
+    Path("job/brief.pdf").touch()
+    Path("job/empty.xlf").write_text(xliff1(""))
+    summary = json.loads(cli("predict", "--model_dir=bare", "--input=job", "--format=summary"))
+    assert (summary["total"]["words"], "edits" in summary["total"]) == (13, False)
+    assert summary["passed_over"] == ["job/brief.pdf", "job/empty.xlf"]
 
 
 @pytest.mark.parametrize(

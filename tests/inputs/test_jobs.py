@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import qe_tf
-from tests.handmade_exports import alternative, trans_unit, xliff1
+from handmade_exports import alternative, trans_unit, xliff1
 
 TABLE = "source,mt\nOpen it.,Öffne es.\nShut it.,Schließ es.\n"
 EDITED = "source,mt,pe\nOpen it.,a b c d,a b c x\n"

@@ -14,6 +14,7 @@ from qe_tf.text import word_count
         ("This sentence/text unit has a word count of 11 words.", 11),
         ("The quick (“brown”) fox can’t jump 32.3 feet, right?", 9),
         ("A well-known fact , tokenised .", 4),
+        ("A well-known <b>fact</b>, 2.5 times.", 5),
         ("1,250.50 € – 20 %", 2),
         ('Press <a href="x y">Save</a>&nbsp;&amp; close<br/>it', 4),
         ("if a < b and c > d", 6),
