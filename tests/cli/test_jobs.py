@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 import openpyxl
 import pytest
+from conftest import parse_tsv
+from handmade_exports import trans_unit, xliff1
 
 import qe_tf
 from qe_tf.data import synthetic
-from conftest import parse_tsv
-from handmade_exports import trans_unit, xliff1
 
 NAMES = ["a, final.csv", "b.xlsx", "sub/c.xliff"]
 

@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from handmade_exports import alternative, trans_unit, xliff1
 
 import qe_tf
-from handmade_exports import alternative, trans_unit, xliff1
 
 TABLE = "source,mt\nOpen it.,Öffne es.\nShut it.,Schließ es.\n"
 EDITED = "source,mt,pe\nOpen it.,a b c d,a b c x\n"
