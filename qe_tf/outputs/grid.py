@@ -6,11 +6,6 @@ import io
 import re
 from collections.abc import Sequence
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
 from qe_tf.outputs import latex
 
 _NUMBER = re.compile(r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?%?")
@@ -44,6 +39,11 @@ class Grid:
 
     def terminal(self) -> str:
         """As aligned plain text."""
+        from rich import box  # Slow to import, and not needed to score.
+        from rich.console import Console
+        from rich.table import Table
+        from rich.text import Text
+
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for name in self.header:
             table.add_column(Text(name))

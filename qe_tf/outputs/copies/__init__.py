@@ -8,7 +8,7 @@ from qe_tf.inputs import bilingual
 from qe_tf.inputs.jobs import Job
 from qe_tf.inputs.reading import Files
 from qe_tf.inputs.tables import JSON_LINES, WORKBOOKS, Table
-from qe_tf.outputs import bilingual_copy, predictions
+from qe_tf.outputs import predictions
 from qe_tf.outputs.copies import additions, delimited, json_lines
 
 # The extensions that ask for a copy by themselves.
@@ -35,6 +35,8 @@ def write(files: Files | None, blocks: predictions.Blocks, suffix: str, path: Pa
         path: The file to write.
     """
     if files and files.is_bilingual and suffix not in (*TABLE_SUFFIXES, ".tsv"):
+        from qe_tf.outputs import bilingual_copy
+
         bilingual_copy.write(files, predictions.rows(blocks), path)
     elif files and files.input and not files.is_bilingual:
         write_table(files.table(), predictions.rows(blocks), suffix, path)
