@@ -255,3 +255,31 @@ def test_the_library_object_takes_raw_features():
     np.testing.assert_allclose(np.ravel(mean), trained.predict(new).score, atol=1e-3)
     with pytest.raises(qe_tf.QEError, match="gp has no to_keras"):
         trained.to_keras()
+
+
+def test_chances_match_what_happens(model, new):
+    found = model.predict(new, max_hter=0.1, risk=0.1, meaning=False)
+    events = (found.p_untouched, new.labels == 0), (found.p_over_limit, new.labels > 0.1 + 1e-9)
+    for chance, happened in events:
+        for rows in (chance < 0.5, chance >= 0.5):
+            assert chance[rows].mean() == pytest.approx(happened[rows].mean(), abs=0.06)
+    assert np.all(found.p_untouched + found.p_over_limit <= 1 + 1e-9)
+    skipped, warned = np.equal(found.decision, "skip"), np.array(found.warning) != ""
+    assert found.p_over_limit[skipped].max() < found.p_over_limit[~skipped & ~warned].min()
+
+
+def test_a_skip_rule_is_worked_out_once_for_all_blocks(model, new):
+    first, second = (model.predict(new.take([row]), max_hter=0.2, meaning=False) for row in (0, 1))
+    assert first.skip_rule is second.skip_rule
+
+
+def test_a_missed_term_is_never_skipped(model, new, tmp_path):
+    (tmp_path / "terms.csv").write_text("source,target\nfolder,Verzeichnis\n")
+    terms = qe_tf.Glossary.read(tmp_path / "terms.csv")
+    plain, checked = (
+        model.predict(new, max_hter=0.1, risk=0.1, meaning=False, glossary=glossary)
+        for glossary in (None, terms)
+    )
+    has_term = np.array(["folder" in text for text in new.src])
+    assert np.equal(plain.decision, "skip")[has_term].any()
+    assert checked.decision == np.where(has_term, "review", plain.decision).tolist()

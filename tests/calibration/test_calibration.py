@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from qe_tf.calibration import correction, intervals
+from qe_tf.core.findings import Finding
 from qe_tf.metrics import held_out
 
 
@@ -49,3 +50,24 @@ def test_a_small_or_unproven_shift_is_not_corrected(rows, shift):
     curve, unseen = correction.if_needed(score, score + rng.normal(shift, 0.15, rows), (0, 1))
     assert curve is None
     assert unseen is score
+
+
+def test_intervals_hold_in_each_band_of_scores_and_for_each_warning():
+    rng = np.random.default_rng(0)
+
+    def rows(count):
+        score, is_cut = rng.random(count), rng.random(count) < 0.05
+        # The worst scores err more, and a check's false alarms lie far below their scores.
+        residuals = rng.normal(size=count) * np.where(score > 0.9, 3, 1) - 4 * is_cut
+        return residuals, score, is_cut
+
+    residuals, score, is_cut = rows(5000)
+    warning = np.where(is_cut, "numbers;truncated", "")
+    table = intervals.MarginTable.by_kind(residuals, score, warning, 0.05)
+    residuals, score, is_cut = rows(20_000)
+    below, above = table(score, [[Finding("truncated", "")] * int(cut) for cut in is_cut]).T
+    inside = (below <= residuals) & (residuals <= above)
+    for kind in (score > 0.9, score < 0.1, is_cut):
+        assert 0.86 < inside[kind].mean() < 0.96
+    unknown = table(np.full(2, 0.5), [[Finding("unrelated", "")], [Finding("tags", "")]])
+    assert np.isinf(unknown[0]).all() and np.isfinite(unknown[1]).all()
