@@ -9,16 +9,16 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 from absl import app, flags
 from playwright.sync_api import sync_playwright
 
 import qe_tf
-from qe_tf.inputs import reading
 from qe_tf.outputs import review
 
 _MODEL_DIR = flags.DEFINE_string("model_dir", None, "A trained model.", required=True)
-_INPUT = flags.DEFINE_string("input", None, "A job of 100 segments or more.", required=True)
-_ROWS = flags.DEFINE_list("rows", ["100", "10000", "100000"], "Sizes, in multiples of 100.")
+_INPUT = flags.DEFINE_string("input", None, "A job to score.", required=True)
+_ROWS = flags.DEFINE_list("rows", ["100", "10000", "100000"], "The pages' sizes, in segments.")
 _SET = "([id, value]) => { byId(id).value = value; form.requestSubmit(); }"
 _STEPS = {
     "sort": ("order", "document"),
@@ -28,8 +28,8 @@ _STEPS = {
 
 
 def _write(path, estimator, segments, rows):
-    block = segments.take(range(1000 if rows % 1000 == 0 and len(segments) >= 1000 else 100))
-    blocks = [(block, estimator.predict(block))] * (rows // len(block))
+    repeated = np.arange(rows) % len(segments)
+    blocks = [(segments.take(repeated), estimator.predict(segments).take(repeated))]
     start = time.process_time()
     with path.open("w", encoding="utf-8") as out:
         review.write(blocks, out, estimator, 0.9)
@@ -58,9 +58,11 @@ def _use(path, browser):
 
 def main(_):
     estimator = qe_tf.load(_MODEL_DIR.value)
-    segments = next(iter(reading.stream(reading.Files(input=_INPUT.value))))
+    segments = qe_tf.read(_INPUT.value)
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = driver.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
+        )
         path = Path(folder, "review.html")
         for rows in map(int, _ROWS.value):
             figures = _write(path, estimator, segments, rows) | _use(path, browser)

@@ -25,7 +25,8 @@ def write(blocks: Blocks, out: TextIO, estimator: Estimator, coverage: float) ->
     scored = [(segments, prediction) for segments, prediction in blocks if len(segments)]
     if not scored:
         raise DataError("there are no segments to show on a review page")
-    rule = scored[0][1].skip_rule
+    rules = [prediction.skip_rule for _, prediction in scored if prediction.skip_rule]
+    rule = max(rules, key=lambda rule: bool(rule.obstacle), default=None)
     summary = Summary(estimator, coverage)
     for segments, prediction in scored:
         summary.add(segments, prediction)

@@ -48,8 +48,9 @@ def score(estimator: Estimator) -> str:
 
 def skipping(rule: SkipRule, schema: Schema, skipped: int) -> str:
     """What the limit and the risk promise or, if nothing can be skipped, why."""
-    if rule.obstacle and not skipped:
-        return f"No segment can be skipped safely: {rule.obstacle}."
+    if not skipped:
+        reason = rule.obstacle.rstrip(".") or "each has a warning, or too high a chance of a miss"
+        return f"No segment can be skipped safely: {reason}."
     side = "below" if schema.higher_is_better else "above"
     return (
         f"Of the segments marked skip, at most {100 * rule.risk:g}% are expected to have "
@@ -59,7 +60,7 @@ def skipping(rule: SkipRule, schema: Schema, skipped: int) -> str:
 
 def warning(check: str, estimator: Estimator) -> str:
     """What a check's badge means; "" for a check from outside this package."""
-    if check == "meaning" and estimator.has_scale:
+    if check == "meaning" and not estimator.model.capabilities.judges_meaning:
         return f"{_WARNINGS[check]} Only candidates for skipping were checked."
     return _WARNINGS.get(check, "")
 
