@@ -23,7 +23,7 @@ _DICTIONARIES = DictionaryLookupStrategy(StreamDictionaryFactory(len(SUPPORTED_L
 _DICTIONARY_NAMES = {"no": "nb", "bs": "hbs", "hr": "hbs", "sr": "hbs", "fil": "tl"}
 # A stem, or a part of a compound, has at least this many letters: "Benutzer" is not a "Nutzer".
 _SHORTEST_PART = 3
-# A first part this long is no prefix, so it need not be in the dictionary.
+# A part this long is no prefix or ending, so it need not be in the dictionary.
 _SURE_PART = 6
 # Longer than nearly any compound. It keeps the cost of a word bounded.
 _LONGEST_WORD = 48
@@ -91,12 +91,19 @@ def _stem_key(stem: str) -> str:
     return f"{unaccented(stem)}-"
 
 
-def term_keys(word: str, language: str) -> set[str]:
+def _shared_letters(word: str, other: str) -> int:
+    return len(os.path.commonprefix([unaccented(word), unaccented(other)]))  # noqa: RUF071
+
+
+def term_keys(word: str, language: str, in_source: bool = False) -> set[str]:
     """The keys of a term's word. Each of its forms has one of them among its `text_keys`."""
     if not inflects(word):
         return {folded(word)}
     bare = word.removeprefix("ال") if len(word) >= 2 + _SHORTEST_PART else word
-    forms = {folded(bare), _lemma(bare, language)} - {""}
+    lemma = _lemma(bare, language)
+    # A distant lemma is a root, as Indonesian "main" (play) is of "pemain" (player).
+    is_doubtful = in_source and _shared_letters(bare, lemma) < len(bare) - 2
+    forms = {folded(bare), "" if is_doubtful else lemma} - {""}
     stems = forms | {_WEAK_END.sub("", unaccented(form)) for form in forms}
     return {folded(word), *forms, *map(_stem_key, stems)}
 
@@ -141,7 +148,7 @@ def translation_keys(word: str, language: str) -> frozenset[str]:
         return frozenset(keys)
     if grammar.has_homographs and (lemma := _lemma(word, language)):
         # Another word may have this form if it explains about as much of it.
-        shared = len(os.path.commonprefix([unaccented(word), unaccented(lemma)]))  # noqa: RUF071
+        shared = _shared_letters(word, lemma)
         keys |= {_stem_key(s) for s in _without_ending(word, grammar) if len(s) >= shared - 1}
     if grammar.has_compounds:
         keys.update(_keys_of_parts(word, language))
@@ -157,6 +164,6 @@ def _keys_of_parts(word: str, language: str) -> Iterator[str]:
         firsts = {part for part in firsts if len(part) >= _SHORTEST_PART}
         if not is_known or cut >= _SURE_PART or any(_lemma(part, language) for part in firsts):
             yield from translation_keys(rest, language)
-        if _lemma(rest, language):
-            yield from (key for part in firsts for key in (folded(part), _lemma(part, language)))
+        if _lemma(rest, language) or (len(rest) >= _SURE_PART and not is_known):
+            yield from (*map(folded, firsts), _lemma(first, language))
             yield f"{folded(first)}e"  # It may drop its last e, as in "Sprachwahl".

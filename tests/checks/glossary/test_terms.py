@@ -25,11 +25,16 @@ def missed(terms, src, mt, pair="en-de"):
 
 # A language, a term, its forms, and other words that look like it.
 FORMS = [
-    ("de", "Konto", "Konten|des Kontos|Benutzerkonto|Kontonummer|KONTEN", "Kontakt|Kontor"),
+    (
+        "de",
+        "Konto",
+        "Konten|des Kontos|Benutzerkonto|Kontenplan|KONTEN",
+        "Kontakt|Kontaktlistenname|Kontor",
+    ),
     ("de", "Passwort", "Passwörtern|Passwort-Manager|Administratorpasswortes", "Kennwort|Pass"),
     ("de", "Drucker", "Druckern|Netzwerkdrucker|Druckertreiber", "Druck|Druckerei|drucken"),
     ("de", "Datei", "Dateien|Protokolldateiname|Da\u00adtei", "Daten|Datum"),
-    ("de", "Nutzer", "Nutzers|Nutzergruppe", "Benutzer|Nutzung"),
+    ("de", "Nutzer", "Nutzers|Nutzergruppe|Nutzerlizenztypen", "Benutzer|Nutzung"),
     ("de", "Sprache", "Sprachen|Sprachauswahl", "Gespräch"),
     ("de", "Straße", "Straßen|STRASSE", "Strafe"),
     ("de", "Webhook", "Webhooks|Testwebhook", "Web"),
@@ -93,6 +98,7 @@ def test_a_translation_may_be_inflected_but_not_another_word(language, term, for
         ("en", "C++", "C and C# are not C++.", ["C++"]),
         ("en", "user", "Send {user} to https://example.com/user <user id='1'>", []),
         ("de", "Haus", "In den Häusern.", ["Häusern"]),
+        ("id", "pemain", "Para pemain bermain.", ["pemain"]),
         ("de", "Schuh", "Ein Handschuh.", []),
         ("ru", "учётная запись", "Удалите учетную запись.", ["учетную запись"]),
         ("ar", "ملف", "احذف الملفات", ["الملفات"]),
