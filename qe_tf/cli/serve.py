@@ -9,6 +9,7 @@ from pathlib import Path
 from qe_tf.cli import model_flags
 from qe_tf.cli.flags import Flags
 from qe_tf.core.errors import SettingError, import_extra
+from qe_tf.inputs import languages
 
 _LANGUAGES = ("src_language", "tgt_language")
 _log = logging.getLogger(__name__)
@@ -20,7 +21,7 @@ def main(arguments: Sequence[str]) -> None:
     service = import_extra("qe_tf.service", "serve")
     token = _token(flags.token_file)
     with service.listen(flags.host, flags.port, token) as listening:
-        defaults = model_flags.options(flags) | flags.given(_LANGUAGES)
+        defaults = model_flags.options(flags) | _languages(flags)
         app = service.create_app(model_flags.estimator(flags), token, **defaults)
         host, port, *_ = listening.getsockname()
         address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
@@ -40,6 +41,14 @@ def _flags() -> Flags:
     flags.add_files(_LANGUAGES)
     model_flags.add_details(flags)
     return flags
+
+
+def _languages(flags: Flags) -> dict[str, str]:
+    codes = {name: languages.code(text) for name, text in flags.given(_LANGUAGES).items()}
+    for name, code in codes.items():
+        if not code:
+            raise SettingError(f"--{name} is not a known language; give a code such as pt-BR")
+    return codes
 
 
 def _token(path: str) -> str:

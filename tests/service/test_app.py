@@ -24,7 +24,8 @@ def model(text_model):
 
 
 def connect(model, token="", **defaults):
-    return TestClient(create_app(model, token, **defaults), base_url="http://localhost:8000")
+    app = create_app(model, token, meaning=False, **defaults)
+    return TestClient(app, base_url="http://localhost:8000")
 
 
 @pytest.fixture(scope="module")

@@ -143,16 +143,21 @@ def _without_ending(word: str, grammar: _Grammar) -> Iterator[str]:
 @functools.lru_cache(maxsize=CACHED_WORDS)
 def translation_keys(word: str, language: str) -> frozenset[str]:
     """`text_keys`, with the less likely ones that count where the source calls for a term."""
-    keys, grammar = set(text_keys(word, language)), _grammar(language)
     if not inflects(word) or len(word) > _LONGEST_WORD:
-        return frozenset(keys)
+        return text_keys(word, language)
+    keys = _keys_with_homographs(word, language)
+    if _grammar(language).has_compounds:
+        keys.update(_keys_of_parts(word, language))
+    return frozenset(keys - {""})
+
+
+def _keys_with_homographs(word: str, language: str) -> set[str]:
+    keys, grammar = set(text_keys(word, language)), _grammar(language)
     if grammar.has_homographs and (lemma := _lemma(word, language)):
         # Another word may have this form if it explains about as much of it.
         shared = _shared_letters(word, lemma)
         keys |= {_stem_key(s) for s in _without_ending(word, grammar) if len(s) >= shared - 1}
-    if grammar.has_compounds:
-        keys.update(_keys_of_parts(word, language))
-    return frozenset(keys - {""})
+    return keys
 
 
 def _keys_of_parts(word: str, language: str) -> Iterator[str]:
@@ -162,8 +167,10 @@ def _keys_of_parts(word: str, language: str) -> Iterator[str]:
         first, rest = word[:cut], word[cut:].capitalize()
         firsts = {first.removesuffix(link) for link in _LINKS}
         firsts = {part for part in firsts if len(part) >= _SHORTEST_PART}
-        if not is_known or cut >= _SURE_PART or any(_lemma(part, language) for part in firsts):
+        if any(_lemma(part, language) for part in firsts):
             yield from translation_keys(rest, language)
+        elif cut >= _SURE_PART or not is_known:
+            yield from _keys_with_homographs(rest, language)
         if _lemma(rest, language) or (len(rest) >= _SURE_PART and not is_known):
             yield from (*map(folded, firsts), _lemma(first, language))
             yield f"{folded(first)}e"  # It may drop its last e, as in "Sprachwahl".
