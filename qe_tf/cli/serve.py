@@ -38,7 +38,8 @@ def _flags() -> Flags:
     flags.add("token_file", "", "A file with the token that callers must send. Or set QE_TF_TOKEN.")
     flags.section("For requests that do not give their own")
     model_flags.add_options(flags)
-    flags.add_files(_LANGUAGES)
+    flags.add("src_language", "", "The source's language, such as en.")
+    flags.add("tgt_language", "", "The translation's language, such as de-CH.")
     model_flags.add_details(flags)
     return flags
 

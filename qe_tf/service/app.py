@@ -68,7 +68,7 @@ def create_app(estimator: qe_tf.Estimator, token: str = "", **defaults: Any) -> 
             results = await _results(asked, defaults, batcher, request)
         reply: dict[str, Any] = {"segments": [result.record for result in results]}
         if results and results[0].obstacle:
-            reply["note"] = _FLAG.sub("", results[0].obstacle)
+            reply["note"] = "Nothing can be skipped: " + _FLAG.sub("", results[0].obstacle)
         return fastapi.Response(pydantic_core.to_json(reply), media_type=_JSON)
 
     @app.get("/health")

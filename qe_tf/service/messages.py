@@ -9,6 +9,7 @@ MAX_BYTES = 4 * 2**20
 MAX_SEGMENTS = 5_000
 MAX_CHARACTERS = 20_000  # As in `Segments`.
 MAX_TERMS = 2_000
+_MAX_FIELDS = 50
 
 Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
 Language = Annotated[str, Field(pattern=r"^([A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8}){0,3})?$")]
@@ -23,19 +24,31 @@ _PLAINER = {
 class _Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, frozen=True)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _check_size(cls, fields: object) -> object:
+        # Each unknown field would become an error, and a body can hold 300,000 of them.
+        if isinstance(fields, dict) and len(fields) > _MAX_FIELDS:
+            raise ValueError("it has unknown fields; see /docs")
+        return fields
+
 
 class Segment(_Strict):
     """A translation to score."""
 
-    src: Text | None = Field(None, description="The source.")
-    mt: Text | None = Field(None, description="Its machine translation.")
-    id: Text | int | None = Field(None, description="Your name for it, which the reply repeats.")
-    locked: bool = Field(False, description="Whether it is marked as not to be edited.")
-    features: list[float] | None = Field(
-        None, fail_fast=True, description="For a model trained on features, in the same order."
+    src: Text | None = Field(default=None, description="The source.")
+    mt: Text | None = Field(default=None, description="Its machine translation.")
+    id: Text | int | None = Field(
+        default=None, description="Your name for it, which the reply repeats."
     )
-    src_language: Language = Field("", description="In place of the request's.")
-    tgt_language: Language = Field("", description="In place of the request's.")
+    locked: bool = Field(default=False, description="Whether it is marked as not to be edited.")
+    features: list[float] | None = Field(
+        default=None,
+        fail_fast=True,
+        description="For a model trained on features, in the same order.",
+    )
+    src_language: Language = Field(default="", description="In place of the request's.")
+    tgt_language: Language = Field(default="", description="In place of the request's.")
 
     @property
     def shape(self) -> tuple[bool, bool, int | None]:
@@ -48,7 +61,7 @@ class Term(_Strict):
     """A term of the source, and a translation that it may have."""
 
     source: Text
-    target: Text = Field("", description="Empty if the term is not to be translated.")
+    target: Text = Field(default="", description="Empty if the term is not to be translated.")
 
 
 class Request(_Strict):
@@ -61,15 +74,19 @@ class Request(_Strict):
     )
 
     segments: list[Segment] = Field(max_length=MAX_SEGMENTS, fail_fast=True)
-    src_language: Language = Field("", description="A BCP 47 code, for the checks.")
-    tgt_language: Language = Field("", description="A BCP 47 code, for the checks.")
-    coverage: float = Field(0.9, gt=0, lt=1, description="The share of labels in the intervals.")
-    max_hter: float | None = Field(None, description="The worst label that may be skipped.")
-    risk: float = Field(0.05, gt=0, lt=1, description="The share of skips that may be worse.")
-    meaning: bool = Field(True, description="Whether to run the meaning check.")
-    higher_is_better: bool | None = Field(None, description="If training was not told.")
+    src_language: Language = Field(default="", description="A BCP 47 code, for the checks.")
+    tgt_language: Language = Field(default="", description="A BCP 47 code, for the checks.")
+    coverage: float = Field(
+        default=0.9, gt=0, lt=1, description="The share of labels in the intervals."
+    )
+    max_hter: float | None = Field(default=None, description="The worst label that may be skipped.")
+    risk: float = Field(
+        default=0.05, gt=0, lt=1, description="The share of skips that may be worse."
+    )
+    meaning: bool = Field(default=True, description="Whether to run the meaning check.")
+    higher_is_better: bool | None = Field(default=None, description="If training was not told.")
     glossary: list[Term] | None = Field(
-        None, max_length=MAX_TERMS, fail_fast=True, description="In place of the server's."
+        default=None, max_length=MAX_TERMS, fail_fast=True, description="In place of the server's."
     )
 
     @model_validator(mode="after")
@@ -126,7 +143,9 @@ class Reply(BaseModel):
     """The segments, in the order in which they were sent."""
 
     segments: list[Scored]
-    note: str | None = Field(None, description="Why no segment can be skipped, if none can.")
+    note: str | None = Field(
+        default=None, description="Why no segment can be skipped, if none can."
+    )
 
 
 class Refusal(BaseModel):

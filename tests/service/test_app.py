@@ -103,6 +103,7 @@ def test_a_model_on_features():
         ({"segments": [SECRET]}, 422, "segments[0]: "),
         ({"segments": [ONE, {"src": "a", "mt": [SECRET]}]}, 422, "segments[1].mt: "),
         ({"segments": [{"source": SECRET}]}, 422, "segments[0].source: there is no such field"),
+        ({"segments": [dict.fromkeys(range(999))]}, 422, "segments[0]: it has unknown fields"),
         ({"segments": [{SECRET: SECRET}]}, 422, "segments[0]: there is no such field"),
         ({"segments": [{"mt": SECRET * 2000}]}, 422, f"{MAX_SEGMENT_CHARACTERS} characters"),
         ({"segments": [ONE] * 5001}, 422, "at most 5000"),
