@@ -62,7 +62,7 @@ _GRAMMARS = {
         "da is nb nn no sv": _Grammar(".{1,5}", has_compounds=True, has_homographs=False),
         "et fi hu": _Grammar(_LONG_ENDING, has_compounds=True),
         "az bn eu gu hy ka kk kn ky ml mn mr ne si ta te tr uz": _Grammar(_LONG_ENDING),
-        "bg fa lt lv mk ro sq": _Grammar(".{1,5}"),
+        "bg fa hi lt lv mk pa ro sq ur": _Grammar(".{1,5}"),
         "id ms": _Grammar("kan|i|ku|mu|nya", "se|di|ber|ter|me[mn]?|meng"),
         "ar": _Grammar("ا?ت?([اوي]ن?)?(ة|ه[امن]?|هما|ك[من]?|نا)?", "[وف]?([بك]?ال|لل|[بكل])?"),
         "he": _Grammar(
@@ -95,14 +95,17 @@ def _shared_letters(word: str, other: str) -> int:
     return len(os.path.commonprefix([unaccented(word), unaccented(other)]))  # noqa: RUF071
 
 
-def term_keys(word: str, language: str, in_source: bool = False) -> set[str]:
-    """The keys of a term's word. Each of its forms has one of them among its `text_keys`."""
+def term_keys(word: str, language: str, is_strict: bool = False) -> set[str]:
+    """The keys of a term's word. Each of its forms has one of them among its `text_keys`.
+
+    `is_strict` leaves out a dictionary form that is far from the word. That may be only its root,
+    as Indonesian "main" (play) is of "pemain" (player).
+    """
     if not inflects(word):
         return {folded(word)}
     bare = word.removeprefix("ال") if len(word) >= 2 + _SHORTEST_PART else word
     lemma = _lemma(bare, language)
-    # A distant lemma is a root, as Indonesian "main" (play) is of "pemain" (player).
-    is_doubtful = in_source and _shared_letters(bare, lemma) < len(bare) - 2
+    is_doubtful = is_strict and _shared_letters(bare, lemma) < len(bare) - 2
     forms = {folded(bare), "" if is_doubtful else lemma} - {""}
     stems = forms | {_WEAK_END.sub("", unaccented(form)) for form in forms}
     return {folded(word), *forms, *map(_stem_key, stems)}

@@ -69,7 +69,8 @@ class Index:
         self._beginnings = {phrase[:n] for phrase in self._terms for n in range(1, len(phrase) + 1)}
         self._words_by_key: dict[str, list[str]] = collections.defaultdict(list)
         for word in dict.fromkeys(word for phrase in self._terms for word in phrase):
-            for key in inflection.term_keys(word, language, in_source=True):
+            # In a phrase, the other words confirm the match.
+            for key in inflection.term_keys(word, language, is_strict=(word,) in self._terms):
                 self._words_by_key[key].append(word)
 
     def find(self, text: Sequence[Word]) -> list[Match]:
