@@ -66,6 +66,23 @@ class TrainingText:
             {name: counts.take(rows) for name, counts in self.ngram_counts.items()},
         )
 
+    def without(self, is_held: np.ndarray) -> "TrainingText":
+        """The other rows, with their labels shifted to the mean of all rows.
+
+        Their own mean would tell the next level the held rows' mean, and it would learn to read it.
+        """
+        rest = self.take(np.flatnonzero(~is_held))
+        return dataclasses.replace(
+            rest,
+            targets=rest.targets - _known_mean(rest.targets),
+            edited=rest.edited + (_known_mean(self.edited) - _known_mean(rest.edited)),
+        )
+
+
+def _known_mean(values: np.ndarray) -> float:
+    known = values[~np.isnan(values)]
+    return float(known.mean()) if len(known) else 0.0
+
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class TextFeatures(Fitted):
@@ -133,7 +150,7 @@ def cross_fit(train: TrainingText, fold: np.ndarray) -> tuple[TextFeatures, Desc
     blocks: list[tuple[np.ndarray, Described]] = []
 
     def describe(held: int) -> None:
-        features = TextFeatures.fit(train.take(np.flatnonzero(fold != held)))
+        features = TextFeatures.fit(train.without(fold == held))
         rows = np.flatnonzero(fold == held)
         for block in np.array_split(rows, len(rows) // _BLOCK_ROWS + 1):
             words, segments = features.columns(train.text.take(block))

@@ -103,14 +103,19 @@ def test_a_training_rows_columns_do_not_depend_on_its_own_folds_labels():
     train, fold = job(90), np.arange(90) % 3
     text, pe = Bitext.of(train), Corpus.of_text(train.pe)
     whole = text_features.TrainingText.of(text, pe, train.labels, word_tags.word_edits(text.mt, pe))
-    changed = dataclasses.replace(
-        whole,
-        targets=np.where(fold == 0, 3, whole.targets),
-        edited=np.where(fold[text.mt.row] == 0, np.float32(1), whole.edited),
-    )
+    targets, edited, own_words = whole.targets.copy(), whole.edited.copy(), fold[text.mt.row] == 0
+    targets[fold == 0], edited[own_words] = targets[fold == 0][::-1], edited[own_words][::-1]
+    changed = dataclasses.replace(whole, targets=targets, edited=edited)
     before, after = (text_features.cross_fit(own, fold)[1] for own in (whole, changed))
     differs = (before.words != after.words).any(axis=1)
-    np.testing.assert_array_equal(differs, fold[text.mt.row] != 0)
+    np.testing.assert_array_equal(differs, ~own_words)
+
+
+def test_a_folds_columns_do_not_give_away_its_mean_label():
+    fold, same = np.arange(30) % 3, Segments(["one source"] * 30, ["one translation"] * 30)
+    train = text_features.TrainingText.of(Bitext.of(same), None, fold / 2, None)
+    for name, column in text_features.cross_fit(train, fold)[1].segments.items():
+        assert np.ptp(column) < 1e-5, name
 
 
 def test_the_edit_memory_smooths_a_words_rate_toward_the_mean():
