@@ -83,7 +83,7 @@ class Calibrator(Fitted):
             # Words are many, so their curve is sound even where the scores' is not worth having.
             word_curve = WordRiskCorrection.fit(held, prediction)
             curve, score = correction.if_needed(score, held.gold, correct_within)
-        warned = np.array([*map(bool, prediction.findings or ())], bool)
+        warned = _warned(prediction)
         # A few false alarms, whose scores the checks made far worse, can hide a sound model.
         beats_mean = any(
             held_out.beats_mean(held.gold[rows], score[rows], training_mean)
@@ -118,8 +118,10 @@ class Calibrator(Fitted):
         # Many labels are exactly 0, so an end just above it would miss far too often. An interval
         # from 0 misses nothing below, and leaves both tails to its upper end.
         from_zero = prediction.p_untouched > tail
-        one_sided = self._ends(prediction, 2 * tail)[1]
-        return np.where(from_zero, lower.clip(max=0), lower), np.where(from_zero, one_sided, upper)
+        # A check's segments are too mixed for that: some of them would miss at both ends.
+        is_one_sided = from_zero & ~_warned(prediction)
+        upper = np.where(is_one_sided, self._ends(prediction, 2 * tail)[1], upper)
+        return np.where(from_zero, lower.clip(max=0), lower), upper
 
     def total(self, prediction: Prediction, weights: np.ndarray) -> Total:
         """The sum of the (corrected) scores, each times its weight, [segments]."""
@@ -217,6 +219,10 @@ class Calibrator(Fitted):
         if skipping.threshold(chance, missed, np.arange(len(chance)), risk) > -math.inf:
             return blocked("the held-out jobs are too few, or too unlike, to speak for the next")
         return blocked("too many of the best-scored held-out segments passed the limit")
+
+
+def _warned(prediction: Prediction) -> np.ndarray:
+    return np.array([*map(bool, prediction.findings or ())], bool)
 
 
 def _expected_error(prediction: Prediction, error_line: ErrorLine | None) -> np.ndarray:

@@ -5,12 +5,11 @@ from typing import NotRequired, TypedDict
 
 import numpy as np
 
-from qe_tf.metrics import effort, sentence, significance
+from qe_tf.metrics import effort, sentence
 
 _SKIPPED_SHARES = (0.1, 0.2, 0.5)
 _MIN_ROWS = 10
-# One-sided, for both tests, and the normal deviate that goes with it.
-_LEVEL, _DEVIATE = 0.025, 1.96
+_DEVIATE = 1.96  # One-sided, at the 2.5% level.
 
 
 class Skippable(TypedDict):
@@ -45,14 +44,14 @@ class Report(TypedDict):
 
 
 def beats_mean(gold: np.ndarray, score: np.ndarray, mean: float) -> bool:
-    """Whether scores are closer than the training `mean`, and follow the labels, beyond chance.
+    """Whether scores follow the labels beyond chance, and are closer than the training `mean`.
 
-    The first alone is not enough: a constant passes it, if it is nearer these labels' mean.
+    Only the ranks are tested. A few rewritten segments dominate the squared error, so a test of
+    it would give small sets a verdict that changes with the seed.
     """
-    if not follows_labels(gold, score):
-        return False
-    errors = [significance.bootstrap("rmse", gold, s) for s in (np.full(len(gold), mean), score)]
-    return significance.p_above_zero(errors[0] - errors[1] - 1e-9) < _LEVEL
+    return follows_labels(gold, score) and bool(
+        sentence.rmse(gold, score) < sentence.rmse(gold, np.full(len(gold), mean))
+    )
 
 
 def follows_labels(gold: np.ndarray, score: np.ndarray) -> bool:
