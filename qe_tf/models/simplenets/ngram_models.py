@@ -1,6 +1,6 @@
 """SimpleNets (Paetzold and Specia 2016): a sentence scores as its n-grams do."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -15,13 +15,16 @@ from qe_tf.data import splits
 from qe_tf.models import training_loop
 from qe_tf.models.networks import dense
 from qe_tf.models.protocol import Model, model
-from qe_tf.models.simplenets import lstm, vectors
+from qe_tf.models.simplenets import lstm, pretrained, vectors
 from qe_tf.models.simplenets.network import NgramNetwork, in_blocks
 from qe_tf.models.simplenets.ngrams import MERGES, Ngram, NumberedPools, Pools, bundles, ngrams
 from qe_tf.models.simplenets.objectives import Grading, Objective, Regression
 from qe_tf.models.simplenets.vectors import WordVectors
 from qe_tf.settings import setting
 from qe_tf.text import tokens
+
+# A tenth of fewer rows chooses the epoch by chance, as it did on QATS 2016's 505.
+_MIN_ROWS_TO_HOLD_OUT = 1000
 
 
 @model
@@ -33,7 +36,11 @@ class SimpleNetsSource(Model):
     width: int = setting(200, "Units in each hidden layer.", least=1)
     ngram: int = setting(3, "The longest n-gram, M.", least=1, below=11)
     merge: str = setting("mean", "How n-grams' scores combine.", choices=tuple(MERGES))
-    embedding: str = setting("cbow", "How vectors are trained.", choices=("cbow", "skipgram"))
+    embedding: str = setting(
+        "cbow",
+        "How word vectors are trained on the text, or the pretrained model that gives them.",
+        choices=("cbow", "skipgram", *pretrained.MODELS),
+    )
     dimensions: int = setting(300, "Their size.", least=1)
     vectors: str = setting("", "A word2vec or fastText text file to use instead.", path=True)
     bundle: int = setting(32, "Repeats of an n-gram that share a pass.", literal=1, least=1)
@@ -54,9 +61,12 @@ class SimpleNetsSource(Model):
         return [self.sides]
 
     def fit(self, train: Segments, dev: Segments | None) -> Self:
-        """Gives each n-gram its segment's label. `dev`, or held-out rows, choose the epoch."""
+        """Gives each n-gram its segment's label.
+
+        `dev`, or else held-out rows, choose the epoch. With too few to hold out, the last is kept.
+        """
         train = train.take(splits.sample(len(train), self.train_rows, self.seed))
-        if dev is None:
+        if dev is None and len(train) >= _MIN_ROWS_TO_HOLD_OUT:
             held = splits.dev_rows(train, self.seed)
             train, dev = train.take(~held), train.take(held) if held.any() else train
         objective = self._objective_type.fit(train.gold)
@@ -101,16 +111,15 @@ class SimpleNetsSource(Model):
         return tf.RaggedTensor.from_row_lengths(pools.distinct[pools.occurrences], pools.sizes)
 
     def _word_vectors(self, train: Segments) -> WordVectors:
-        texts = [text for side in self.sides for text in train.text(side)]
-        if "mt" in self.sides and train.pe:
-            texts += train.pe
-        sentences = [tokens.words(text) for text in texts]
+        sentences = [tokens.words(text) for side in self.sides for text in train.text(side)]
         if self.vectors:
             return vectors.read(Path(self.vectors), sentences)
+        if self.embedding in pretrained.MODELS:
+            return pretrained.derive(self.embedding, sentences, self.dimensions)
         return vectors.train(sentences, self.dimensions, self.embedding == "skipgram", self.seed)
 
     def _train(
-        self, words: WordVectors, objective: Objective, train: Segments, dev: Segments
+        self, words: WordVectors, objective: Objective, train: Segments, dev: Segments | None
     ) -> dense.Weights:
         rng, dimensions = np.random.default_rng(self.seed), words.vectors.shape[1]
         initial = lstm.initial_weights(dimensions, self.width, self.layers, objective.outputs, rng)
@@ -121,25 +130,33 @@ class SimpleNetsSource(Model):
             steps = [tf.gather(table, ids[:, step]) for step in range(self.ngram)]
             return lstm.forward(steps, variables, tf, tf.sigmoid)
 
-        pools, dev_pools = self._numbered(train, words), self._numbered(dev, words)
+        pools = self._numbered(train, words)
         occurrence_targets = np.repeat(objective.targets(train.gold), pools.sizes)
-        bundled, *padded = bundles(pools.occurrences, occurrence_targets, self.bundle)
+        shares = np.repeat(objective.ngram_shares(pools.sizes), pools.sizes)
+        bundled, *padded = bundles(pools.occurrences, occurrence_targets, shares, self.bundle)
         ids, targets, weights = (tf.constant(array) for array in (pools.distinct[bundled], *padded))
 
         def loss(rows: Any, _: Any) -> Any:
             losses = objective.losses(network(tf.gather(ids, rows)), tf.gather(targets, rows))
             return tf.reduce_mean(tf.reduce_sum(losses * tf.gather(weights, rows), axis=1))
 
-        graph = compiled(network, [tf.TensorSpec([None, self.ngram], tf.int32)])
-
-        def dev_error() -> float:
-            values = objective.values(in_blocks(graph, dev_pools.distinct))
-            merged = objective.normalised(dev_pools.merge(values, self.merge))
-            return objective.dev_error(merged, dev.gold)
-
+        dev_error = None if dev is None else self._dev_error(network, words, objective, dev)
         schedule = training_loop.Schedule.of(self)
         training_loop.minimise(loss, variables, len(bundled), schedule, dev_error)
         return dense.Weights.of(variables)
+
+    def _dev_error(
+        self, network: Callable, words: WordVectors, objective: Objective, dev: Segments
+    ) -> Callable[[], float]:
+        graph = compiled(network, [tf.TensorSpec([None, self.ngram], tf.int32)])
+        pools = self._numbered(dev, words)
+
+        def error() -> float:
+            values = objective.values(in_blocks(graph, pools.distinct))
+            merged = objective.normalised(pools.merge(values, self.merge))
+            return objective.dev_error(merged, dev.gold)
+
+        return error
 
     def _pools(self, segments: Segments) -> Pools:
         return (ngrams(tokens.words(text), self.ngram) for text in segments.text(self.sides[0]))

@@ -57,7 +57,9 @@ class NumberedPools:
         return np.array([MERGES[how](pool, axis=0) for pool in pools])
 
 
-def bundles(occurrences: np.ndarray, labels: np.ndarray, size: int) -> tuple[np.ndarray, ...]:
+def bundles(
+    occurrences: np.ndarray, labels: np.ndarray, shares: np.ndarray, size: int
+) -> tuple[np.ndarray, ...]:
     """Gathers occurrences of one n-gram, `size` at most, to share a forward pass.
 
     The cap keeps a very common word from swamping the one batch that holds it.
@@ -65,12 +67,13 @@ def bundles(occurrences: np.ndarray, labels: np.ndarray, size: int) -> tuple[np.
     Args:
         occurrences: The number of each occurrence's n-gram, [occurrences].
         labels: The label of its segment, [occurrences].
+        shares: How much it counts in the loss, in any unit, [occurrences].
         size: The most occurrences in a bundle.
 
     Returns:
         Each bundle's n-gram [bundles], its labels [bundles, size], and weights [bundles, size]
         that are zero on padding. The mean over bundles of any weighted loss is its mean over
-        occurrences.
+        occurrences, by their shares.
     """
     order = np.argsort(occurrences, kind="stable")
     ranked = occurrences[order]
@@ -78,5 +81,5 @@ def bundles(occurrences: np.ndarray, labels: np.ndarray, size: int) -> tuple[np.
     bundle = np.cumsum(slot == 0) - 1
     padded, weights = np.zeros((2, bundle[-1] + 1, size), np.float32)
     padded[bundle, slot] = labels[order]
-    weights[bundle, slot] = len(padded) / len(ranked)
+    weights[bundle, slot] = len(padded) * shares[order] / shares.sum()
     return ranked[slot == 0], padded, weights

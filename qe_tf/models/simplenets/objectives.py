@@ -39,6 +39,10 @@ class Objective(Fitted, abc.ABC):
         centre, spread = self.label_scale
         return (labels - centre) / spread
 
+    def ngram_shares(self, sizes: np.ndarray) -> np.ndarray:
+        """How much one n-gram of each segment counts in the loss, from their numbers [segments]."""
+        return np.ones(len(sizes))
+
     @abc.abstractmethod
     def losses(self, outputs: Any, targets: Any) -> Any:
         """The losses [bundles, size] of outputs [bundles, outputs], in TensorFlow."""
@@ -103,6 +107,14 @@ class Grading(Objective):
         if not np.isin(labels, range(len(GRADES))).all():
             raise DataError("simplenets_union needs the labels bad, ok and good, or 0, 1 and 2")
         return cls(np.array([0.0, 1.0]))
+
+    def ngram_shares(self, sizes: np.ndarray) -> np.ndarray:
+        """Each segment counts the same.
+
+        A good simplification is short and near its original, so it has few n-grams. Were each to
+        count the same, the network would learn that `good` is rare, and hardly ever answer it.
+        """
+        return 1 / sizes
 
     def losses(self, outputs: Any, targets: Any) -> Any:
         return -tf.gather(tf.nn.log_softmax(outputs), tf.cast(targets, tf.int32), batch_dims=1)

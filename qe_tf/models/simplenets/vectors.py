@@ -4,6 +4,7 @@ import collections
 import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -35,6 +36,20 @@ class WordVectors(Fitted):
         numbers = {word: number for number, word in enumerate(self.words, 1)}
         object.__setattr__(self, "_numbers", numbers)
 
+    @classmethod
+    def standardised(cls, words: Sequence[str], vectors: np.ndarray) -> Self:
+        """Centres vectors [words, dimensions], and gives each a length at which values are ±½."""
+        # Vectors from a small corpus share one large component, and rare words' are tiny.
+        centred = vectors - vectors.mean(axis=0)
+        lengths = np.linalg.norm(centred, axis=1, keepdims=True) + 1e-6
+        scaled = (centred / lengths * np.sqrt(vectors.shape[1]) / 2).astype(np.float32)
+        return cls(tuple(words), np.pad(scaled, [(1, 0), (0, 0)]).astype(np.float16))
+
+    @classmethod
+    def with_unknown(cls, words: Sequence[str], vectors: np.ndarray) -> Self:
+        """The same, for vectors that lack one for `UNKNOWN`, which gets their mean."""
+        return cls.standardised([*words, UNKNOWN], np.vstack([vectors, vectors.mean(axis=0)]))
+
     def number(self, word: str) -> int:
         """The row of the word's vector; failing that, of its lower case or of `UNKNOWN`."""
         return self._numbers.get(word) or self._numbers.get(word.lower()) or self._numbers[UNKNOWN]
@@ -59,11 +74,11 @@ def train(
         seed=seed,
         workers=1,  # More would make the result depend on their timing.
     ).wv
-    return _standardised(trained.index_to_key, trained.vectors)
+    return WordVectors.standardised(trained.index_to_key, trained.vectors)
 
 
 def read(path: Path, sentences: Sequence[list[str]]) -> WordVectors:
-    """A file's vectors for its first words and the sentences'. `UNKNOWN` gets their mean."""
+    """A file's vectors for its first words and the sentences'."""
     needed = {form for sentence in sentences for word in sentence for form in (word, word.lower())}
     vectors: dict[str, np.ndarray] = {}
     width = 0
@@ -86,14 +101,4 @@ def read(path: Path, sentences: Sequence[list[str]]) -> WordVectors:
             vectors.setdefault(word, vector)
     if not needed & vectors.keys():
         raise DataError(f"{path} has a vector for none of the training words")
-    vectors[UNKNOWN] = np.mean(list(vectors.values()), axis=0)
-    return _standardised(list(vectors), np.array(list(vectors.values())))
-
-
-def _standardised(words: Sequence[str], vectors: np.ndarray) -> WordVectors:
-    """Centres the vectors, and gives each the length at which its values are about ±½."""
-    # Vectors from a small corpus share one large component, and rare words' are tiny.
-    centred = vectors - vectors.mean(axis=0)
-    lengths = np.linalg.norm(centred, axis=1, keepdims=True) + 1e-6
-    scaled = (centred / lengths * np.sqrt(vectors.shape[1]) / 2).astype(np.float32)
-    return WordVectors(tuple(words), np.pad(scaled, [(1, 0), (0, 0)]).astype(np.float16))
+    return WordVectors.with_unknown(list(vectors), np.array(list(vectors.values())))

@@ -85,14 +85,15 @@ DEPARTURES = [
     ),
     Departure(
         "SimpleNets",
-        "Word vectors are trained on the training text, and scaled to equal length.",
-        "The paper's were not released.",
+        "On either side, a word's vector is the mean of its subwords' embeddings in LaBSE, cut to "
+        "300 principal components and scaled to equal length. No post-edits are read.",
+        "The paper's were not released. LaBSE did a little better on dev than MiniLM and XLM-R.",
     ),
     Departure(
-        "simplenets_tgt",
-        "Its word vectors also learn from the human post-edits, which confounds any comparison of "
-        "source with target.",
-        "They double the target-language text.",
+        "simplenets_union",
+        "Each simplification counts the same in the loss, however many n-grams it has. The last "
+        "epoch is kept.",
+        "Unstated. Good simplifications have fewer n-grams, and QATS has no dev set.",
     ),
     Departure(
         "SimpleNets",
@@ -109,5 +110,7 @@ DEPARTURES = [
 # Shortcuts whose setting's name does not say what is given up, by model.
 SHORTCUT_NOTES = {
     "svr": "The whole grid is screened on 600 rows, and its best six settings on 3,000.",
+    "krr": "The grid is searched on 12,000 rows, and the fit has rank 800.",
+    "dgp": "The hidden layers' posteriors have diagonal covariances.",
     "gp": "The kernel is learned (by SGPR) on 6,000 rows.",
 }

@@ -19,6 +19,8 @@ TABLE_1 = {
 NGRAM_CORRELATIONS = {"simplenets_src": 0.151, "simplenets_tgt": 0.127}
 _INPUTS = {"simplenets_src": ("src",), "simplenets_tgt": ("mt",), "simplenets_union": ("src", "mt")}
 _OWN_VECTORS = "word vectors trained on the training text"
+# Of labse, minilm and xlmr, it had the best dev Pearson over both sides, after one epoch.
+_PRETRAINED, _PRETRAINED_VECTORS = "labse", "word vectors from LaBSE"
 
 
 def fit(model: str, supplied: Supplied, **changes: Any) -> Fit:
@@ -27,16 +29,15 @@ def fit(model: str, supplied: Supplied, **changes: Any) -> Fit:
         return cuong_xu.fit(model, WMT16)
     vectors = supplied.tgt_vectors if model == "simplenets_tgt" else supplied.src_vectors
     dataset = QATS if model == "simplenets_union" else WMT16
-    return Fit(model, dataset, inputs=_INPUTS[model]).having(
-        calibrate=False, clip=False, vectors=vectors, **changes
-    )
+    settings = {"calibrate": False, "clip": False, "vectors": vectors, "embedding": _PRETRAINED}
+    return Fit(model, dataset, inputs=_INPUTS[model]).having(**settings | changes)
 
 
 def _stand_in(trained: Fit) -> str:
     """The paper's vectors were never released, so any others stand in for them."""
     if trained.model not in _INPUTS:
         return ""
-    return "the user's word vectors" if trained.settings["vectors"] else _OWN_VECTORS
+    return "the user's word vectors" if trained.settings["vectors"] else _PRETRAINED_VECTORS
 
 
 def simplenets(supplied: Supplied) -> Table:
@@ -55,7 +56,8 @@ def simplenets(supplied: Supplied) -> Table:
     ]
     preface = [
         "Substitute: the paper's word vectors (7 billion words) were not released. Unless "
-        "--src_vectors and --tgt_vectors are given, ours are trained on the training text."
+        "--src_vectors and --tgt_vectors are given, ours come from LaBSE's embeddings, "
+        "which were also learned from billions of words."
     ]
     notes = [
         "svr is the task's baseline. The winner had Pearson 0.525, MAE 12.30 and RMSE 16.41.",
@@ -79,7 +81,7 @@ def search(supplied: Supplied, quick: bool) -> Table:
             cells.append(
                 Cell(f"{layers}x{width}_{embedding}", model, None, run, "pearson", _OWN_VECTORS)
             )
-    preface = [f"Substitute: {_OWN_VECTORS}."]
+    preface = [f"Substitute: {_OWN_VECTORS}, since the search compares ways to train them."]
     if quick:
         preface.append("Quick mode: 8 of the 50 architectures, one epoch on 3,000 sentences.")
     notes = ["Rows are layers x units. The paper chose 3x200_cbow for both sides."]

@@ -3,9 +3,11 @@
 import numpy as np
 import pytest
 
+from qe_tf.core.segments import Segments
 from qe_tf.data import synthetic
 from qe_tf.models import SimpleNetsSource
 from qe_tf.models.simplenets import lstm
+from qe_tf.models.simplenets.ngram_models import SimpleNetsUnion
 from qe_tf.models.simplenets.ngrams import NumberedPools, bundles, ngrams
 
 
@@ -34,10 +36,22 @@ def test_sharing_beginnings_leaves_the_lstm_unchanged():
 def test_bundling_repeats_leaves_the_loss_unchanged(size):
     rng = np.random.default_rng(size)
     ngram_of, labels, output = rng.zipf(1.5, 500) % 40, rng.random(500), rng.random(40)
-    bundled, padded, weights = bundles(ngram_of, labels, size)
+    shares = rng.random(500)
+    bundled, padded, weights = bundles(ngram_of, labels, shares, size)
     loss = np.mean(np.sum(np.abs(output[bundled, None] - padded) * weights, axis=1))
-    assert loss == pytest.approx(np.abs(output[ngram_of] - labels).mean(), rel=1e-5)
+    unbundled = np.average(np.abs(output[ngram_of] - labels), weights=shares)
+    assert loss == pytest.approx(unbundled, rel=1e-5)
     assert len(bundled) == np.ceil(np.bincount(ngram_of) / size).sum()
+
+
+def test_the_union_model_learns_the_grades_shares_of_segments_and_not_of_ngrams():
+    """The one n-gram that all share is in 20 short good segments, and 10 long bad ones."""
+    texts = ["a"] * 20 + ["a b c d e f"] * 10
+    train = Segments(src=texts, mt=texts, labels=np.repeat([2.0, 0.0], [20, 10]))
+    small = {"layers": 1, "width": 8, "dimensions": 8, "epochs": 10, "learning_rate": 0.05}
+    model = SimpleNetsUnion(**small).fit(train, None)
+    # A bad segment gives it one of 15 shares, so its chance of `bad` is 1 in 31, and not 1 in 3.
+    assert model.score_ngrams([("a",)]) < 0.1
 
 
 def test_the_seed_decides_the_model():

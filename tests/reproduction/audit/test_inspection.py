@@ -26,7 +26,9 @@ def test_a_gp_that_has_hardly_left_its_start_uses_every_feature(synthetic_catalo
 
 def test_an_extreme_ngram_has_the_mean_label_of_its_sentences(synthetic_catalogue, tmp_path):
     pytest.importorskip("gensim")
-    fit = paetzold_specia.fit("simplenets_src", Supplied(), **SMALL["simplenets_src"])
+    fit = paetzold_specia.fit(
+        "simplenets_src", Supplied(), embedding="cbow", **SMALL["simplenets_src"]
+    )
     summary = inspection.ngram_summary(fit, trained(fit, tmp_path))
     dev = catalogue.load_dataset(paetzold_specia.WMT16).dev
     for entry in (*summary["lowest"], *summary["highest"]):
