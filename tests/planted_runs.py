@@ -93,7 +93,7 @@ class PlantedStore:
             "settings": {},
             "dev": {"rmse": error, "mae": error, "pearson": 1 - error},
             "parameters": 1,
-            "seconds": 1.0,
+            "processor_seconds": 1.0,
             "versions": {"numpy": np.__version__},
             "hardware": "a test machine",
             "instruction_set": "x86_64 AVX2",

@@ -26,6 +26,14 @@ class Standing(enum.StrEnum):
     TOO_FEW_SEEDS = "too few seeds"
 
 
+class RerunState(enum.StrEnum):
+    """Whether a cell that takes shortcuts has also been run without them."""
+
+    DONE = "done"
+    DUE = "not run yet"
+    TOO_SLOW = "too slow"
+
+
 @dataclasses.dataclass(frozen=True)
 class CellFinding:
     """What the audit found of one cell.
@@ -34,6 +42,7 @@ class CellFinding:
         table: The name of its table.
         result: Its runs.
         rerun: Its runs without shortcuts, if they are others and have enough seeds.
+        rerun_state: None if it has no runs, takes no shortcuts or rests on a substitute.
         standing: None unless `result` or `rerun` missed the paper's number.
         anomalies: The titles of the anomalies that bear on it.
     """
@@ -41,6 +50,7 @@ class CellFinding:
     table: str
     result: Result
     rerun: Result | None = None
+    rerun_state: RerunState | None = None
     standing: Standing | None = None
     anomalies: Sequence[str] = ()
 
@@ -72,6 +82,7 @@ class CellFinding:
             | {
                 "interval": result.estimate().interval(),
                 "literal": literal,
+                "rerun": self.rerun_state,
                 "standing": self.standing,
                 "note": self.note,
             }
@@ -83,10 +94,17 @@ def examine(table: str, result: Result, stored: StoredResults, plan: RerunPlan) 
     if result.problem:
         return CellFinding(table, result)
     rerun = stored.literal_rerun(result)
-    return CellFinding(table, result, rerun, _standing(result, rerun, plan))
+    state = RerunState.DONE if rerun else _pending_state(result, plan)
+    return CellFinding(table, result, rerun, state, _standing(result, rerun, state))
 
 
-def _standing(result: Result, rerun: Result | None, plan: RerunPlan) -> Standing | None:
+def _pending_state(result: Result, plan: RerunPlan) -> RerunState | None:
+    if result.literal or result.cell.substitute:
+        return None
+    return RerunState.DUE if plan.includes(result.cell) else RerunState.TOO_SLOW
+
+
+def _standing(result: Result, rerun: Result | None, state: RerunState | None) -> Standing | None:
     if result.status not in MISSES:
         return Standing.HIDDEN_BY_SHORTCUTS if rerun and rerun.status in MISSES else None
     if rerun:
@@ -97,4 +115,4 @@ def _standing(result: Result, rerun: Result | None, plan: RerunPlan) -> Standing
         return Standing.TOO_FEW_SEEDS
     if result.literal:
         return Standing.CONFIRMED
-    return Standing.RERUN_DUE if plan.includes(result.cell) else Standing.RERUN_TOO_SLOW
+    return Standing.RERUN_DUE if state == RerunState.DUE else Standing.RERUN_TOO_SLOW

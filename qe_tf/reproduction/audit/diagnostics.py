@@ -34,7 +34,7 @@ class ErrorBars:
 
 @dataclasses.dataclass(frozen=True)
 class TrainingTime:
-    """A model's test RMSE × 100, and the seconds that its fastest seed took to train."""
+    """A model's test RMSE × 100, and the processor-seconds that its fastest seed took to train."""
 
     model: str
     column: str
@@ -83,7 +83,7 @@ def training_times(stored: StoredResults) -> list[TrainingTime]:
             result.cell.column,
             result.value,
             # The slower seeds may include importing TensorFlow.
-            min((stored.store.record(run.fit) or {})["seconds"] for run in result.runs),
+            min((stored.store.record(run.fit) or {})["processor_seconds"] for run in result.runs),
         )
         for result in stored.finished("table1")
         if result.cell.column in STANDARD and result.cell.model in NON_LINEAR

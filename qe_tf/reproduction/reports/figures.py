@@ -117,4 +117,4 @@ def _error_and_time(axes: Axes, audit: Audit, column: str) -> None:
         if row.column == column:
             (point,) = axes.plot(row.seconds, row.rmse, markersize=7, linestyle="")
             point.update(_model_style(row.model))
-    axes.set(xlabel="training time on one core, seconds", ylabel="test RMSE × 100")
+    axes.set(xlabel="training time, processor-seconds", ylabel="test RMSE × 100")

@@ -1,20 +1,15 @@
 """The report's words from whole and partial stores, and the page in a real browser."""
 
+import csv
 import json
 import re
-import shutil
-import subprocess
 
+import chromium
 import planted_runs
 import pytest
 
 from qe_tf.reproduction.audit import findings
 from qe_tf.reproduction.reports.audit import files, markdown, terminal
-
-_OFFLINE = [
-    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
-    *("--disable-component-update", "--disable-sync"),
-]
 
 
 def summary(store):
@@ -36,10 +31,17 @@ def test_it_opens_with_the_answer(report):
     assert "Table 1: reproduced in part. Of 47 cells, 46 reproduced and 1 worse" in opening
     assert "matched 75 of the 79" in opening  # 46 in Table 1, 29 in Table 2, none of svr's 3.
     assert "Table 3: cannot be judged" in opening
-    assert "1 cell misses even without shortcuts: the deep kernel (kt-en-es)." in opening
+    assert "1 cell misses even without shortcuts: the deep kernel (worse on kt-en-es)." in opening
     assert "to score another is promising.” Our runs contradict it" in opening
     headings = re.findall(r"### (\D+) \(", report["audit.md"])
     assert headings[:2] == ["Contradicted", "Upheld"] and headings[-1] == "Not testable"
+
+
+def test_it_says_which_reruns_were_done(report):
+    assert "we have rerun 1 without, and matched 0 of those" in report["audit.md"]
+    rows = {row[1]: row[2:] for row in csv.reader(report["tables/reruns.csv"].splitlines())}
+    assert rows["dkl"] == ["kt-en-es 22.00 → 22.00", "en-de, de-en, da-wmt16, kt-de-en", ""]
+    assert rows["krr"][:2] == ["", ""] and "linear" not in rows
 
 
 def test_the_json_keeps_its_documented_fields(report):
@@ -75,19 +77,14 @@ def test_an_empty_store_gives_a_page(store):
 
 @pytest.fixture(scope="module")
 def page(report, tmp_path_factory):
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("chromium is not on PATH")
     path = tmp_path_factory.mktemp("report") / "audit.html"
     path.write_text(report["audit.html"], encoding="utf-8")
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=chromium, args=_OFFLINE)
+    with chromium.launched() as browser:
         page, requests = browser.new_page(), []
         page.on("request", lambda request: requests.append(request.url))
         page.goto(path.as_uri())
         assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]
         yield page
-        browser.close()
 
 
 @pytest.mark.parametrize("width", [320, 390, 1000])
@@ -110,10 +107,7 @@ def test_every_link_has_its_target(page):
 
 
 def test_it_is_whole_in_print(page, tmp_path):
-    if not shutil.which("pdftotext"):
-        pytest.skip("pdftotext is not on PATH")
-    page.pdf(path=tmp_path / "audit.pdf", format="A4")
-    printed = subprocess.check_output(["pdftotext", "-raw", tmp_path / "audit.pdf", "-"], text=True)
+    printed = chromium.printed_text(page, tmp_path / "audit.pdf")
 
     def letters(text):
         return re.sub(r"[^a-z0-9]", "", text.lower().replace("ﬁ", "fi").replace("ﬀ", "ff"))

@@ -109,8 +109,9 @@ CLAIMS = [
         "1, 5.1",
         "Most of the 17 features are useful.",
         "In both standard columns, the GP uses over half of them: it gives them a lengthscale "
-        f"of at most {inspection.LONGEST_USEFUL_LENGTHSCALE}, the longest in the author's log. "
-        "That limit is lenient, and a stricter one may change the verdict.",
+        f"of at most {inspection.LONGEST_USEFUL_LENGTHSCALE}. The paper gives no limit, but calls "
+        "none of its lengthscales too large, and that is the longest in the author's log. It is "
+        "lenient, and we adopted it after seeing one run, so this verdict is weak evidence.",
         _features_in_use,
     ),
     Claim(

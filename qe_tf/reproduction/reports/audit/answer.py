@@ -5,7 +5,7 @@ import dataclasses
 from collections.abc import Sequence
 
 from qe_tf.metrics.estimates import MIN_SEEDS
-from qe_tf.reproduction.audit.cells import CellFinding, Standing
+from qe_tf.reproduction.audit.cells import MISSES, CellFinding, Standing
 from qe_tf.reproduction.audit.comparisons import Outcome
 from qe_tf.reproduction.audit.findings import Audit
 from qe_tf.reproduction.audit.summaries import TableSummary
@@ -124,8 +124,14 @@ def _cells(findings: Sequence[CellFinding]) -> Part:
     text = (
         "Columns en-de and de-en train and test on one language pair; a da- column trains on other "
         "data for that pair, and a kt- column on another pair. Our runs save time by shortcuts, "
-        "such as shorter training, and are rerun without them where time allows."
+        "such as shorter training."
     )
+    printed = [f for f in findings if f.rerun_state and f.result.cell.reported is not None]
+    reruns = [finding.rerun for finding in printed if finding.rerun]
+    if printed:
+        text += f" Of the {len(printed)} cells that take any, we have rerun {len(reruns)} without"
+        matched = sum(rerun.status == Status.REPRODUCED for rerun in reruns)
+        text += f", and matched {matched} of those." if reruns else "."
     points = [
         f"{counted(len(members), 'cell')} {STANDINGS[standing][len(members) > 1]}: "
         f"{_named(members)}."
@@ -145,7 +151,8 @@ def _named(findings: Sequence[CellFinding]) -> str:
     for finding, cell in zip(findings, cells, strict=True):
         model = MODELS.get(cell.model, f"row {cell.model}")
         place = "" if finding.table == "table1" else f" in {TABLES[finding.table]}"
-        by_model[model + place].append(cell.column)
+        missed = finding.result if finding.result.status in MISSES else finding.rerun
+        by_model[model + place].append(f"{missed and missed.status} on {cell.column}")
     return joined([f"{model} ({', '.join(columns)})" for model, columns in by_model.items()])
 
 

@@ -20,6 +20,7 @@ def contents(audit: Audit) -> dict[str, str]:
     if svg:
         texts[_FIGURE] = svg
     tables = {name: grids.cells_in_full(audit, name) for name in audit.tables} | {
+        "reruns": grids.reruns(audit),
         "columns": grids.columns(audit),
         "claims": grids.claims(audit),
         "error_bars": grids.error_bars(audit),

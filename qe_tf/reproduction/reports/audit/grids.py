@@ -1,9 +1,10 @@
 """The audit's tables of text."""
 
+import collections
 from collections.abc import Sequence
 
 from qe_tf.outputs.grid import Grid, figure
-from qe_tf.reproduction.audit.cells import CellFinding
+from qe_tf.reproduction.audit.cells import CellFinding, RerunState
 from qe_tf.reproduction.audit.findings import Audit
 from qe_tf.reproduction.audit.provenance import Provenance
 from qe_tf.reproduction.papers.departures import SHORTCUT_NOTES
@@ -44,6 +45,29 @@ def misses(audit: Audit) -> Grid:
         "miss, and hidden by shortcuts misses only then."
     ]
     return Grid("Cells that missed", header, rows, notes=notes)
+
+
+def reruns(audit: Audit) -> Grid:
+    """For each row that takes shortcuts, the columns that have and have not been run without."""
+    by_row = collections.defaultdict(list)
+    for finding in audit.cells:
+        if finding.rerun_state:
+            by_row[finding.table, finding.result.cell.model].append(finding)
+
+    def entry(finding: CellFinding) -> str:
+        cell, result, rerun = finding.result.cell, finding.result, finding.rerun
+        values = [figure(each.value, cell.metric) for each in (result, rerun) if each]
+        return f"{cell.column} {' → '.join(values)}" if rerun else cell.column
+
+    rows = [
+        [*row, *(", ".join(entry(f) for f in found if f.rerun_state == s) for s in RerunState)]
+        for row, found in by_row.items()
+    ]
+    notes = [
+        "A rerun that is done shows the mean with shortcuts, and then without. One that is too "
+        "slow does not fit in the time that is set aside for reruns."
+    ]
+    return Grid("Literal reruns", ["table", "model", *RerunState], rows, notes=notes)
 
 
 def cells_in_brief(audit: Audit, name: str) -> Grid:
@@ -170,7 +194,7 @@ def runs(provenance: Provenance) -> Grid:
         [
             *(run["model"], run["dataset"], str(run["seed"])),
             figure(100 * run["dev"]["rmse"]) if run["dev"] else "–",
-            *(f"{run['parameters']:,}", f"{run['seconds']:.1f}"),
+            *(f"{run['parameters']:,}", f"{run['processor_seconds']:.1f}"),
             ", ".join(run["shortcuts"]) or "none",
             " ".join(f"{name}={value}" for name, value in run["settings"].items()),
         ]
@@ -178,6 +202,6 @@ def runs(provenance: Provenance) -> Grid:
     ]
     header = [
         *("model", "data", "seed", "dev RMSE"),
-        *("stored numbers", "seconds", "shortcuts", "settings"),
+        *("stored numbers", "processor-seconds", "shortcuts", "settings"),
     ]
     return Grid("Runs", header, rows)

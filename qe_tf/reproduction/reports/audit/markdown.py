@@ -30,9 +30,8 @@ def _blocks(audit: Audit, figure_file: str) -> Iterator[str]:
     yield "## Cells"
     if figure_file:
         yield f"![Table 1: our RMSE with intervals, beside the paper's]({figure_file})"
-    yield from (
-        grid.markdown() for grid in (grids.misses(audit), grids.columns(audit)) if grid.rows
-    )
+    tables = grids.misses(audit), grids.reruns(audit), grids.columns(audit)
+    yield from (grid.markdown() for grid in tables if grid.rows)
 
     yield "## Claims"
     for verdict, entries in claim_entries.by_verdict(audit.claims).items():

@@ -120,8 +120,10 @@ METHOD = [
     "the number of comparisons in its claim or column.",
     f"A gap under {MARGINAL} counts as marginal, since Cuong and Xu call 0.30 marginal and 0.34 "
     "far. Each test also runs on the paper's own numbers, taken as exact.",
-    f"Cells are rerun literally on {MIN_SEEDS} seeds, cheapest first and whatever their result, "
-    "within three hours of two cores. Where such a rerun exists, it decides the claims.",
+    f"Literal reruns take {MIN_SEEDS} seeds, and go cheapest first, whatever the cell's result. "
+    "Three hours of two cores are set aside for them; their table says which have been done. A "
+    "cell's status is that of its runs with shortcuts. Where a rerun exists, it decides the "
+    "claims, so a claim may compare a literal model with one that took shortcuts.",
 ]
 
 
