@@ -384,6 +384,8 @@ def load(
         estimator = Estimator.from_state(manifest, arrays, model, **resources)
     except (KeyError, TypeError) as error:
         raise saving.damaged(Path(path), repr(error)) from error
+    if meaning_encoder and estimator.model.capabilities.judges_meaning:  # It has only one encoder.
+        return load(path, model, **{"encoder": meaning_encoder} | resources)
     return dataclasses.replace(estimator, meaning_check=MeaningCheck(meaning_encoder))
 
 

@@ -10,7 +10,7 @@ from qe_tf import settings
 from qe_tf.core.errors import SettingError
 from qe_tf.core.state import Arrays
 from qe_tf.features.units import UnitSettings
-from qe_tf.models import loading
+from qe_tf.models import READY_MADE, loading
 from qe_tf.models.protocol import Model
 from qe_tf.settings import Setting, setting
 
@@ -119,7 +119,7 @@ class Recipe:
 
     def with_absolute_folders(self) -> Self:
         """The recipe with its folders named in full, since prediction may start from elsewhere."""
-        folders = {n: str(Path(p).resolve()) for n, p in self.resources.items() if Path(p).is_dir()}
+        folders = {n: str(Path(p).resolve()) for n, p in self.resources.items() if _is_folder(p)}
         return dataclasses.replace(self, settings={**self.settings, **folders})
 
     def relocated(self, resources: Mapping[str, str]) -> Self:
@@ -140,3 +140,10 @@ class Recipe:
         """The model: fitted if its `state` is given, and otherwise new."""
         own = {name: value for name, value in self.settings.items() if name not in SHARED_SETTINGS}
         return loading.build(self.model_class, own, self.seed, state)
+
+
+def _is_folder(resource: str) -> bool:
+    """A pretrained model's name does not yield to the folder that `--out=general` left."""
+    from qe_tf.encoders import hub
+
+    return Path(resource).is_dir() and resource != READY_MADE and not hub.is_nickname(resource)

@@ -40,7 +40,7 @@ def locate(name: str, revision: str = "") -> tuple[Path, str]:
         revision: The commit that is wanted. The default is a nickname's own, or else the one
             already downloaded, or else the latest.
     """
-    if Path(name).is_dir() and not (revision or _is_nickname(name)):
+    if Path(name).is_dir() and not (revision or is_nickname(name)):
         return Path(name), ""
     if not _HUB_NAME.fullmatch(name):
         raise DataError(f"there is no folder {name}, from which to load the pretrained model")
@@ -52,13 +52,13 @@ def locate(name: str, revision: str = "") -> tuple[Path, str]:
 
 def identity(name: str) -> str:
     """A string that changes when the model does. A nickname needs no download for it."""
-    if _is_nickname(name):
+    if is_nickname(name):
         return NICKNAMES[name][1]
     folder, commit = locate(name)
     return commit or checkpoint.Checkpoint(folder, name).checksum()
 
 
-def _is_nickname(name: str) -> bool:
+def is_nickname(name: str) -> bool:
     """A nickname yields to a folder that holds a model, but not to one from `--out=xlmr`."""
     return name in NICKNAMES and bool(checkpoint.missing_files(Path(name)))
 

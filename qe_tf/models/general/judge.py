@@ -22,6 +22,37 @@ _LONGEST_PIECE = 400
 _BLOCK_WORDS = 4000
 
 
+class Details(NamedTuple):
+    """What the ready-made model saw in one segment, for another model to learn from.
+
+    Attributes:
+        assessment: The direct assessment that it expects, as a z-score.
+        cosine: Between the two sides' own states.
+        src_state: The mean state of the source's words, [width].
+        mt_state: That of the translated words, [width].
+        mismatch: The mean absolute difference between those words and their partners, [width].
+        word_states: Each translated word's state, [its words, width].
+        src_columns: How well each source word is matched, [its words, `pairing.COLUMNS`].
+        mt_columns: The same for the translated words.
+    """
+
+    assessment: float
+    cosine: float
+    src_state: np.ndarray
+    mt_state: np.ndarray
+    mismatch: np.ndarray
+    word_states: np.ndarray
+    src_columns: np.ndarray
+    mt_columns: np.ndarray
+
+    @classmethod
+    def joined(cls, pieces: Sequence[Self]) -> Self:
+        """The details of a long segment, from those of its pieces in order."""
+        *whole, states, src_columns, mt_columns = zip(*pieces, strict=True)
+        by_word = map(np.concatenate, (states, src_columns, mt_columns))
+        return cls(*(np.mean(values, axis=0) for values in whole), *by_word)
+
+
 class Judgement(NamedTuple):
     """What the ready-made model says of one segment. Words are those of `tokens.tokenise`.
 
@@ -31,7 +62,7 @@ class Judgement(NamedTuple):
         edit_risk: The chance that each translated word is edited, [its words].
         src_errors: The chance that each source word's meaning is lost or changed, [its words].
         mt_errors: The chance that each translated word is wrong or invented, [its words].
-        summary: What the networks made of the whole segment, for another model to learn from.
+        details: Only if they were asked for, since they take much memory.
     """
 
     score: float
@@ -39,14 +70,16 @@ class Judgement(NamedTuple):
     edit_risk: np.ndarray
     src_errors: np.ndarray
     mt_errors: np.ndarray
-    summary: np.ndarray
+    details: Details | None = None
 
     @classmethod
     def joined(cls, pieces: Sequence[Self]) -> Self:
         """The judgement of a long segment, from those of its pieces in order."""
-        score, meaning, *by_word, summary = zip(*pieces, strict=True)
+        score, meaning, *by_word, details = zip(*pieces, strict=True)
         words = map(np.concatenate, by_word)
-        return cls(float(np.mean(score)), max(meaning), *words, np.mean(summary, axis=0))
+        return cls(
+            float(np.mean(score)), max(meaning), *words, details[0] and Details.joined(details)
+        )
 
 
 @dataclasses.dataclass(frozen=True)
@@ -67,6 +100,7 @@ class Judge:
         local_copy: A folder to load LaBSE from, in place of the hub's.
 
     Attributes:
+        weights: Its trained parts.
         reader: Gives the states that it reads.
 
     Raises:
@@ -74,10 +108,12 @@ class Judge:
     """
 
     def __init__(self, weights: Weights, local_copy: str = "") -> None:
-        self._weights = weights
+        self.weights = weights
         self.reader = StateReader(weights.projection, local_copy)
 
-    def __call__(self, sources: Sequence[str], translations: Sequence[str]) -> list[Judgement]:
+    def __call__(
+        self, sources: Sequence[str], translations: Sequence[str], with_details: bool = False
+    ) -> list[Judgement]:
         """A judgement of each pair, which does not depend on the other pairs."""
         pairs = enumerate(zip(sources, translations, strict=True))
         pieces = [piece for row, pair in pairs for piece in _pieces(row, *pair)]
@@ -85,12 +121,14 @@ class Judge:
         order = np.argsort([sum(piece.words) for piece in pieces], kind="stable")
         block = np.cumsum([sum(pieces[index].words) + 2 for index in order]) // _BLOCK_WORDS
         blocks = np.split(order, np.flatnonzero(np.diff(block)) + 1) if pieces else []
-        judged = threads.each(lambda own: self._judged([pieces[i] for i in own]), blocks)
+        judged = threads.each(
+            lambda own: self._judged([pieces[i] for i in own], with_details), blocks
+        )
         found = dict(zip(order, itertools.chain.from_iterable(judged), strict=True))
         rows = itertools.groupby(range(len(pieces)), lambda index: pieces[index].row)
         return [Judgement.joined([found[index] for index in own]) for _, own in rows]
 
-    def _judged(self, pieces: Sequence[_Piece]) -> list[Judgement]:
+    def _judged(self, pieces: Sequence[_Piece], with_details: bool) -> list[Judgement]:
         states = list(self.reader.states([text for p in pieces for text in (p.src, p.mt)]))
         pairings = [
             Pairing.of(piece.src, piece.mt, src, mt)
@@ -98,13 +136,13 @@ class Judge:
         ]
         lengths = np.array([len(side) - 1 for side in states])
         batch = Batch.of(np.concatenate(states), lengths, pairings)
-        outputs = Outputs.mean([network.forward(batch) for network in self._weights.networks])
+        outputs = Outputs.mean([network.forward(batch) for network in self.weights.networks])
         edits, errors = (
             np.split(expit(log_odds), np.cumsum(lengths)[:-1])
             for log_odds in (outputs.edit_log_odds, outputs.error_log_odds)
         )
         score = outputs.ranking
-        meaning = expit(outputs.meaning_log_odds - self._weights.warning_log_odds)
+        meaning = expit(outputs.meaning_log_odds - self.weights.warning_log_odds)
         return [
             Judgement(
                 float(score[n]),
@@ -112,10 +150,33 @@ class Judge:
                 edits[2 * n + 1][: piece.words[1]],
                 errors[2 * n][: piece.words[0]],
                 errors[2 * n + 1][: piece.words[1]],
-                outputs.summary[n],
+                _details(
+                    piece, states[2 * n], states[2 * n + 1], pairings[n], outputs.assessment[n]
+                )
+                if with_details
+                else None,
             )
             for n, piece in enumerate(pieces)
         ]
+
+
+def _details(
+    piece: _Piece, src: np.ndarray, mt: np.ndarray, pairing: Pairing, assessment: float
+) -> Details:
+    """From the piece's states, each [1 + its words, width]."""
+    word_states = mt[1:][: piece.words[1]]
+    src, mt, first_mt = src.astype(np.float32), mt.astype(np.float32), len(src) - 1
+    partners = src[1:][pairing.partners[first_mt:]] * pairing.weights[first_mt:, :, None]
+    return Details(
+        assessment,
+        src[0] @ mt[0] / (np.linalg.norm(src[0]) * np.linalg.norm(mt[0])),
+        src[1:].mean(axis=0),
+        mt[1:].mean(axis=0),
+        np.abs(mt[1:] - partners.sum(axis=1)).mean(axis=0),
+        word_states,
+        pairing.columns[: piece.words[0]],
+        pairing.columns[first_mt:][: piece.words[1]],
+    )
 
 
 def _pieces(row: int, src: str, mt: str) -> Iterator[_Piece]:

@@ -61,6 +61,10 @@ class NgramCounts:
         """The counts of the rows at these positions."""
         return dataclasses.replace(self, by_row=self.by_row[rows])
 
+    def matrix(self) -> sparse.csr_array:
+        """The counts themselves, [rows, buckets]."""
+        return self.by_row if self.by_type is None else self.by_row @ self.by_type
+
     def dot(self, weights: np.ndarray) -> np.ndarray:
         """The product with weights [buckets], [rows]."""
         return self.by_row @ (weights if self.by_type is None else self.by_type @ weights)

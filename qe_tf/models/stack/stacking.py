@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from qe_tf.core import threads
 from qe_tf.core.errors import DataError, QEError, SettingError
 from qe_tf.core.prediction import Prediction
 from qe_tf.core.segments import Segments
@@ -15,8 +16,12 @@ from qe_tf.data import splits
 from qe_tf.encoders.encoder import Encoder
 from qe_tf.encoders.spec import EncoderSpec
 from qe_tf.encoders.states_file import StatesFile
+from qe_tf.models import READY_MADE
+from qe_tf.models.general import parts
+from qe_tf.models.general.judge import Judge
 from qe_tf.models.protocol import Capabilities, Model, model
 from qe_tf.models.stack import columns, migration, transfer_stack
+from qe_tf.models.stack.adapted.adapted_stack import AdaptedStack
 from qe_tf.models.stack.blend import Blend
 from qe_tf.models.stack.encoded_text import EncodedText
 from qe_tf.models.stack.text_stack import TextStack
@@ -29,19 +34,23 @@ _log = logging.getLogger(__name__)
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class _Learned(Fitted):
-    """All that `Stack` saves. Exactly one of the first three is present.
+    """All that `Stack` saves. Exactly one of the first four is present.
 
     Attributes:
         features_only: For rows without text.
         text: For text.
         transfer: For text, if `transferable` is set.
-        encoder: Which encoder was read, if any.
+        adapted: For text, if `encoder` is the ready-made model.
+        general: With `adapted`, that model's weights, since another release may ship others.
+        encoder: Which other encoder was read, if any.
         format1_probe: What format 1 kept in place of `encoder`: its states for a fixed pair.
     """
 
     features_only: Blend | None = None
     text: TextStack | None = None
     transfer: TransferStack | None = None
+    adapted: AdaptedStack | None = None
+    general: parts.Weights | None = None
     encoder: EncoderSpec | None = None
     format1_probe: np.ndarray | None = None
 
@@ -54,9 +63,11 @@ class Stack(Model):
     folds: int = setting(5, "Folds for out-of-fold stacking.", least=3)
     encoder: str = setting(
         "",
-        "A pretrained encoder: xlmr-large, xlmr, labse, minilm, a Hugging Face name or a folder.",
+        "general adapts the ready-made model, and suits a few hundred rows. Or a pretrained "
+        "encoder: xlmr-large, xlmr, labse, minilm, a Hugging Face name or a folder.",
         path=True,
     )
+    meaning_encoder: str = setting("", "With encoder=general, a local copy of LaBSE.", path=True)
     encoder_layer: int = setting(0, "The encoder's layer to read; 0 is two thirds of the way up.")
     encoder_precision: str = setting(
         "int8", "The encoder's arithmetic; float32 is slower.", choices=("int8", "float32")
@@ -68,8 +79,20 @@ class Stack(Model):
     def __post_init__(self) -> None:
         if self.transferable and not self.encoder:
             raise SettingError("a transferable model needs an encoder, such as xlmr")
+        has_options = self.transferable or self.encoder_layer or self.encoder_precision != "int8"
+        if self.encoder == READY_MADE and has_options:
+            raise SettingError(
+                "the ready-made model reads its encoder in one way, so encoder=general takes no "
+                "transferable, encoder_layer or encoder_precision"
+            )
         self._learned = _Learned()
         self._encoder: Encoder | None = None
+
+    @threads.once
+    def _judge(self) -> Judge:
+        """Made on first use, so that a mistake in the input costs no download."""
+        copy = self.meaning_encoder if self.encoder == READY_MADE else self.encoder
+        return Judge(self._learned.general or parts.shipped(), copy)
 
     @property
     def capabilities(self) -> Capabilities:
@@ -77,6 +100,7 @@ class Stack(Model):
         return Capabilities(
             # A curve fitted to one pair's editors misleads on the next pair.
             follows_dev_scale=not self.transferable,
+            judges_meaning=self.encoder == READY_MADE or self._learned.adapted is not None,
             any_languages=self.transferable,
             uses_all_cores=bool(self.encoder),
         )
@@ -84,7 +108,7 @@ class Stack(Model):
     @staticmethod
     def defaults_for_several_pairs(given: dict[str, Any]) -> dict[str, Any]:
         """The settings to add to those `given` when the data mixes language pairs."""
-        if not given.get("encoder") or "transferable" in given:
+        if given.get("encoder", "") in ("", READY_MADE) or "transferable" in given:
             return {}
         _log.info("Learning what carries over between languages; --notransferable fits these ones.")
         return {"transferable": True}
@@ -102,6 +126,8 @@ class Stack(Model):
         """Learns from labelled rows. It has no use for `dev`."""
         if self.encoder and train.mt is None:
             raise DataError("an encoder reads text, but only features were given")
+        if self.meaning_encoder and self.encoder != READY_MADE:
+            raise SettingError("training reads meaning_encoder only with encoder=general")
         if self.transferable and len(train) > transfer_stack.MAX_ROWS:
             _log.info(
                 "A transferable model learns from a sample of %d of the %d segments.",
@@ -115,6 +141,9 @@ class Stack(Model):
             self._learned = _Learned(features_only=Blend.fit(features, train.gold, fold, self.seed))
         elif not self.encoder:
             self._learned = _Learned(text=TextStack.fit(train, None, fold, self.seed))
+        elif self.encoder == READY_MADE:
+            adapted = AdaptedStack.fit(train, self._judge, fold, self.seed)
+            self._learned = _Learned(adapted=adapted, general=self._judge.weights)
         else:
             self._learned = self._fit_on_encoder(train, fold)
         return self
@@ -133,6 +162,8 @@ class Stack(Model):
         """Scores and deviations; word risks too, if it learned from post-edits."""
         if self._learned.features_only:
             return self._learned.features_only.predict(columns.of_features(segments.feature_matrix))
+        if self._learned.adapted:
+            return self._learned.adapted.predict(segments, self._judge)
         stack = self._learned.text or self._learned.transfer
         if stack is None:
             raise QEError("this model has not been trained")
@@ -162,6 +193,6 @@ class Stack(Model):
             fitted._encoder = migration.format_1_encoder(
                 fitted.encoder, fitted.encoder_layer, learned.format1_probe
             )
-        elif fitted.encoder:
+        elif fitted.encoder and not learned.adapted:
             raise SettingError("this model was trained without an encoder, so it cannot take one")
         return fitted

@@ -10,7 +10,7 @@ trust the one below on new text.
 
 import dataclasses
 from collections.abc import Iterable
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -36,6 +36,23 @@ _HIGH_RISK, _LOW_RISK = 0.5, 0.1
 _MAX_RISK = 0.95
 
 
+class Hints(NamedTuple):
+    """What other models say of some rows. For training rows, they never saw the row's fold.
+
+    Attributes:
+        words: Columns for each translated word.
+        risks: By the tagger's name, each translated word's risk of being edited.
+        segments: Columns for each segment.
+    """
+
+    words: Columns
+    risks: Columns
+    segments: Columns
+
+
+_NO_HINTS = Hints({}, {}, {})
+
+
 @dataclasses.dataclass(frozen=True, eq=False)
 class TextStack(Fitted):
     """The three levels, fitted.
@@ -59,7 +76,14 @@ class TextStack(Fitted):
     blend_with_features: Blend | None
 
     @classmethod
-    def fit(cls, train: Segments, encoded: EncodedText | None, fold: np.ndarray, seed: int) -> Self:
+    def fit(
+        cls,
+        train: Segments,
+        encoded: EncodedText | None,
+        fold: np.ndarray,
+        seed: int,
+        hints: Hints = _NO_HINTS,
+    ) -> Self:
         """Learns from labelled rows, their encoded text if any, and their folds [rows]."""
         text = Bitext.of(train)
         pe = word_tags.post_edits(train)
@@ -67,7 +91,11 @@ class TextStack(Fitted):
         features, (word_names, words, segments) = text_features.cross_fit(
             TrainingText.of(text, pe, train.gold, edited), fold
         )
-        risks: Columns = {}
+        if hints.words:
+            word_names += tuple(hints.words)
+            words = np.hstack([words, columns.matrix(hints.words, tuple(hints.words), np.float32)])
+        segments |= _hinted_columns(text.mt, hints)
+        risks = dict(hints.risks)
         tree_tagger = neural_tagger = calibration = blend_with_features = None
         if edited is not None:
             half = splits.training_folds(train, 2, seed)[text.mt.row]
@@ -96,10 +124,12 @@ class TextStack(Fitted):
             blend_with_features,
         )
 
-    def predict(self, segments: Segments, states: Iterable[np.ndarray]) -> Prediction:
+    def predict(
+        self, segments: Segments, states: Iterable[np.ndarray], hints: Hints = _NO_HINTS
+    ) -> Prediction:
         """Scores rows. `states` has each row's [words, width], and is read only with an encoder."""
         text = Bitext.of(segments)
-        found, risks = self._columns(text, states)
+        found, risks = self._columns(text, states, hints)
         if self.blend_with_features is None or segments.features is None:
             prediction = self.blend.predict(found)
         else:
@@ -117,14 +147,17 @@ class TextStack(Fitted):
         """Raises DataError unless today's code computes every column that the parts read."""
         blank = Bitext.of(Segments([""], [""]))
         width = len(self.neural_tagger.scales.state_centre) if self.neural_tagger else 0
-        found, _ = self._columns(blank, [np.zeros((0, width), np.float16)])
+        found, _ = self._columns(blank, [np.zeros((0, width), np.float16)], _NO_HINTS)
         columns.require(self.blend.column_names, found)
 
-    def _columns(self, text: Bitext, states: Iterable[np.ndarray]) -> tuple[Columns, Columns]:
+    def _columns(
+        self, text: Bitext, states: Iterable[np.ndarray], hints: Hints
+    ) -> tuple[Columns, Columns]:
         """The segments' columns, and each tagger's risks for the words."""
         word_columns, segments = self.features.columns(text)
-        words = columns.matrix(word_columns, self.word_names, np.float32)
-        risks: Columns = {}
+        words = columns.matrix(word_columns | hints.words, self.word_names, np.float32)
+        segments |= _hinted_columns(text.mt, hints)
+        risks = dict(hints.risks)
         if self.tree_tagger:
             risks["trees"] = self.tree_tagger.predict(words)
             segments |= _risk_columns("trees", text.mt, risks["trees"])
@@ -137,6 +170,13 @@ class TextStack(Fitted):
             risks["network"] = np.concatenate(block_risks)
             segments |= columns.concatenate(by_block)
         return segments, risks
+
+
+def _hinted_columns(mt: Corpus, hints: Hints) -> Columns:
+    found = dict(hints.segments)
+    for tagger, risk in hints.risks.items():
+        found |= _risk_columns(tagger, mt, risk)
+    return found
 
 
 def _network_columns(encoded: EncodedText, tagging: Tagging) -> Columns:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from qe_tf.core import fingerprints
 from qe_tf.data import downloads
-from qe_tf.models import loading
+from qe_tf.models import READY_MADE, loading
 from qe_tf.recipe import Recipe
 
 _LIBRARIES = (
@@ -67,7 +67,10 @@ def _version(library: str) -> str:
 
 def _identity(name: str) -> str:
     from qe_tf.encoders import hub
+    from qe_tf.models.general import parts
 
+    if name == READY_MADE:
+        return fingerprints.of_path(parts.SHIPPED)
     if Path(name).exists():
         return fingerprints.of_path(Path(name))
     if name == downloads.DOWNLOAD:

@@ -1,0 +1,1 @@
+"""`--encoder=general`: the ready-made model, adapted to the user's labels."""
