@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import tiny_encoder
 from conftest import curve
 
 import qe_tf
@@ -10,6 +11,7 @@ from qe_tf import Segments
 from qe_tf.core.errors import DataError, SettingError
 from qe_tf.core.segments import concatenate
 from qe_tf.data import synthetic
+from qe_tf.encoders.encoder import Encoder
 from qe_tf.text import hter, near_duplicates
 
 NAMES = ["Zorvex", "Quillet Pro", "Bandor", "Mistrel X2", "Ovana"]
@@ -155,3 +157,16 @@ def test_near_duplicates_are_found_once(monkeypatch):
     monkeypatch.setattr(near_duplicates, "clusters", lambda t: calls.append(t) or clusters(t))
     qe_tf.train(synthetic.job(120))
     assert len(calls) == 1
+
+
+def test_an_encoder_reads_each_segment_once(tmp_path, monkeypatch):
+    read, word_states = [], Encoder._word_states
+
+    def counted(encoder, pairs):
+        read.extend(pairs)
+        return word_states(encoder, pairs)
+
+    monkeypatch.setattr(Encoder, "_word_states", counted)
+    job = synthetic.job(30)
+    qe_tf.train(job, encoder=str(tiny_encoder.write(tmp_path / "tiny")), folds=3)
+    assert len(read) == len(set(read)) >= len(set(zip(job.src, job.mt, strict=True)))
