@@ -15,11 +15,11 @@ from qe_tf import migrations, saving
 from qe_tf.calibration.calibrator import Calibrator
 from qe_tf.calibration.monitoring import Evaluation, FinishedJob
 from qe_tf.calibration.totals import Total
-from qe_tf.checks import rules
+from qe_tf.checks import rules, unfamiliar
 from qe_tf.checks.meaning import CERTAIN, MeaningCheck
 from qe_tf.checks.suite import CheckSuite
 from qe_tf.core import labels, threads
-from qe_tf.core.errors import QEError, SettingError
+from qe_tf.core.errors import DataError, QEError, SettingError
 from qe_tf.core.prediction import Decision, Prediction, SkipRule
 from qe_tf.core.schema import InputSet, Schema
 from qe_tf.core.segments import Segments
@@ -104,7 +104,7 @@ class Estimator:
         prediction = told.uncalibrated(segments, glossary)
         prediction = told._calibrated(prediction, segments, coverage, max_hter)
         prediction = prediction.replace(skip_rule=rule, index=index)
-        prediction = prediction.replace(decision=rule and _decisions(prediction, segments))
+        prediction = prediction.replace(decision=rule and told._decisions(prediction, segments))
         return told._with_meaning(prediction, segments, meaning)
 
     @property
@@ -135,14 +135,12 @@ class Estimator:
             finished = frames.read(finished, training=True)
         job = FinishedJob.of(finished, self.schema, self.recipe.options.label_divisor)
         segments, total = job.segments, None
+        warnings = self._file_warnings(segments)
+        if unfamiliar.SWAPPED in warnings.values():  # Its edits then say nothing of the model.
+            raise DataError(unfamiliar.SWAPPED)
         prediction = self.predict(segments, coverage, max_hter, risk, **options)
         if self.calibrators:
             total = self.total(segments, prediction, effort.weights(segments, self.schema))
-        warnings = {
-            name: warning
-            for name, rows in segments.rows_by_file().items()
-            if (warning := self.file_warning(segments.take(rows)))
-        }
         return job.judge(prediction, coverage, total, self.report, warnings)
 
     def total(self, segments: Segments, prediction: Prediction, weights: np.ndarray) -> Total:
@@ -159,8 +157,8 @@ class Estimator:
 
     def file_warning(self, segments: Segments) -> str:
         """Says so if one file's segments, as a whole, are unlike the training data; else ""."""
-        unfamiliar = self.checks and self.checks.unfamiliar
-        return unfamiliar.file_warning(self.schema.aligned(segments)) if unfamiliar else ""
+        check = self.checks and self.checks.unfamiliar
+        return check.file_warning(self.schema.aligned(segments)) if check else ""
 
     def uncalibrated(self, segments: Segments, glossary: Glossary | None = None) -> Prediction:
         """The scores and findings, before any correction, interval or decision."""
@@ -238,6 +236,27 @@ class Estimator:
         ends = [*map(self._within_range, calibrator.interval(prediction, coverage))]
         lower, upper = np.where(locked, prediction.score, ends)
         return prediction.replace(lower=lower, upper=upper)
+
+    def _decisions(self, prediction: Prediction, segments: Segments) -> list[Decision]:
+        is_safe = prediction.safe_enough
+        if segments.files and is_safe.any():
+            # In a file of another language, the short segments have too few words to be warned of.
+            unlike = self._file_warnings(segments)
+            is_safe &= [name not in unlike for name in segments.files]
+        locked = segments.locked or [False] * len(segments)
+        return [
+            "locked" if is_locked else "skip" if safe and not findings else "review"
+            for is_locked, safe, findings in zip(
+                locked, is_safe, prediction.findings or (), strict=True
+            )
+        ]
+
+    def _file_warnings(self, segments: Segments) -> dict[str, str]:
+        return {
+            name: warning
+            for name, rows in segments.rows_by_file().items()
+            if (warning := self.file_warning(segments.take(rows)))
+        }
 
     def _within_range(self, values: np.ndarray) -> np.ndarray:
         return np.clip(values, *self.schema.label_range) if self.recipe.options.clip else values
@@ -393,16 +412,6 @@ def _ready_made(resources: Mapping[str, str]) -> Estimator:
     recipe = Recipe.of(READY_MADE, {"calibrate": False}).relocated(resources)
     schema = Schema((("src", "mt"),), label_range=(0.0, 1.0), higher_is_better=False)
     return Estimator(recipe, schema, Extraction(), recipe.build(), CheckSuite.untrained())
-
-
-def _decisions(prediction: Prediction, segments: Segments) -> list[Decision]:
-    locked = segments.locked or [False] * len(segments)
-    return [
-        "locked" if is_locked else "skip" if is_good and not findings else "review"
-        for is_locked, is_good, findings in zip(
-            locked, prediction.safe_enough, prediction.findings or (), strict=True
-        )
-    ]
 
 
 def _calibrator_name(inputs: InputSet) -> str:

@@ -195,10 +195,8 @@ class FinishedJob:
         actual, expected = (effort.work(v, self.segments, schema).sum() for v in (gold, score))
         lower, upper = dataclasses.replace(total, expected=expected).interval(_TOTAL_COVERAGE)
         if not lower <= actual <= upper:
-            reasons.append(
-                f"The scores are too {'high' if score.mean() > gold.mean() else 'low'}, by more "
-                f"than jobs differ: {score.mean():.3g} on average, for labels of {gold.mean():.3g}."
-            )
+            side = "high" if schema.sign * (expected - actual) > 0 else "low"
+            reasons.append(f"The scores are too {side}, by more than jobs usually differ.")
         means = float(score.mean()), float(gold.mean())
         ratio = float(actual / expected) if expected and schema.measures_work else None
         return Level(*means, means[0] - means[1], ratio, float(inside.mean()), coverage), reasons

@@ -16,6 +16,10 @@ from qe_tf.text.corpus import Corpus
 from qe_tf.text.hashed_counts import HashedCounts
 
 _FINDING = Finding("unfamiliar", "It is unlike the training data, so its score is less certain.")
+SWAPPED = (
+    "The source and the translation seem to be swapped: each is in the language that the other had "
+    "in training. Check the columns, or --src_column and --mt_column."
+)
 # Each test flags about this share of segments that are like the training data.
 _FALSE_ALARMS = 0.005
 # A few unknown words, such as a name, are never an alarm.
@@ -147,16 +151,13 @@ class Unfamiliar(LearnedCheck):
             return ""
         sample = segments.take(splits.sample(len(segments), _MAX_FILE_ROWS, seed=0))
         if self._is_swapped(sample):
-            return (
-                "The source and the translation seem to be swapped: each is in the language that "
-                "the other had in training. Check the columns, or --src_column and --mt_column."
-            )
+            return SWAPPED
         share = np.mean([*map(bool, self(sample))])
         if share < _UNLIKE_SHARE:
             return ""
         return (
             f"{share:.0%} of the segments are unlike the training data: is this another language "
-            "or subject? Do not rely on the scores, the intervals or the skip risk."
+            "or subject? Do not rely on the scores or the intervals. None is safe to skip."
         )
 
     def _is_swapped(self, segments: Segments) -> bool:

@@ -21,7 +21,10 @@ COMMANDS = {
     "predict": ("predict", "Score new segments, with the ready-made model or your own."),
     "check": ("check", "Check numbers, tags and placeholders, with no model."),
     "serve": ("serve", "Keep a model loaded, and score segments over HTTP."),
-    "evaluate": ("evaluate", "Compare predictions with gold labels, with intervals and tests."),
+    "evaluate": (
+        "evaluate",
+        "Judge a model on a finished job, or predictions against gold labels.",
+    ),
     "compare": ("compare", "Compare models on any data, with seeds, tests and a learning curve."),
     "hter": ("hter", "Compute HTER from translations and post-edits."),
     "features": ("features", "Compute the 17 baseline features from text."),

@@ -29,6 +29,11 @@ def labelled(segments: Segments, higher_is_better: bool | None) -> Segments:
 
 def like_model(segments: Segments, schema: Schema, label_divisor: float) -> Segments:
     """The segments with labels of the kind that a model learned. Raises DataError without them."""
+    if segments.pe is None and segments.labels is None:
+        raise DataError(
+            "a finished job has post-edits or labels, and this has neither. In a table, name their "
+            "column with --pe_column or --label_column; for an export, give --pre_edit"
+        )
     wants_hter = labels.is_hter(schema.label_name)
     if wants_hter and segments.pe is not None and not labels.is_hter(segments.label_name):
         segments = segments.replace(labels=None, label_name="", higher_is_better=None)

@@ -52,21 +52,20 @@ def _skips(skips: Skips | None) -> str:
 
 
 def _missed(missed: list[MissedSkip]) -> Grid:
-    rows = [
-        [
-            *map(_short, (each.file, each.id)),
-            f"{each.score:.3f}",
-            f"{each.label:.3f}",
-            _short(each.mt),
-        ]
-        for each in missed[:_MAX_LISTED]
-    ]
-    rest = len(missed) - len(rows)
+    listed, rest = missed[:_MAX_LISTED], missed[_MAX_LISTED:]
+    columns = {
+        "file": [_short(each.file) for each in listed],
+        "id": [_short(each.id) for each in listed],
+        "score": [f"{each.score:.3f}" for each in listed],
+        "label": [f"{each.label:.3f}" for each in listed],
+        "translation": [_short(each.mt) for each in listed],
+    }
+    columns = {name: cells for name, cells in columns.items() if any(cells)}
     return Grid(
         "The skips that missed, worst first",
-        ["file", "id", "score", "label", "translation"],
-        rows,
-        notes=[f"--format=json lists the other {rest:,} too."] if rest else [],
+        list(columns),
+        list(zip(*columns.values(), strict=True)),
+        notes=[f"--format=json lists the other {len(rest):,} too."] if rest else [],
     )
 
 

@@ -87,3 +87,13 @@ def test_a_whole_file_is_warned_of(model, job):
     backwards = Segments(*([text[::-1] for text in side] for side in (job.src, job.mt)))
     assert "unlike the training data" in model.file_warning(backwards)
     assert model.file_warning(backwards.take([0, 1])) == ""
+
+
+def test_an_unlike_file_has_nothing_skipped_and_a_swapped_one_is_not_judged(model, job):
+    foreign = [text[::-1] if row < 150 else text for row, text in enumerate(job.src)]
+    mixed = job.replace(src=foreign, files=["unlike"] * 200 + ["like"] * 200)
+    decision = model.predict(mixed, **TERMS).decision
+    assert "skip" not in decision[:200] and "skip" in decision[200:]
+    assert "skip" in model.predict(mixed.replace(files=None), **TERMS).decision[150:200]
+    with pytest.raises(DataError, match="swapped"):
+        model.evaluate(job.replace(src=job.mt, mt=job.src))
