@@ -49,7 +49,7 @@ class Corpus:
         return cls(
             {pair: split(f"mlqe-pe-{pair}") for pair in POST_EDITED_PAIRS},
             {pair: split(f"mlqe-da-{pair}").gold for pair in POST_EDITED_PAIRS},
-            _critical_errors(held_out),
+            critical_errors(held_out),
             parallel,
         )
 
@@ -64,7 +64,7 @@ class Corpus:
         ]
 
 
-def _critical_errors(held_out: bool) -> dict[str, Segments]:
+def critical_errors(held_out: bool) -> dict[str, Segments]:
     """Part of each training set. The pairs share sources, so the split is by source.
 
     A source that is in any pair's dev set is left out, since the dev sets judge the model.
