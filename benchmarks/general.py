@@ -1,4 +1,4 @@
-"""The ready-made model's accuracy, and its meaning check's: python -m benchmarks.general --trials=DIR
+"""Accuracy of the ready-made model and its meaning check: python -m benchmarks.general --trials=DIR
 
 Warnings are counted as `predict` gives them, rule checks included.
 """

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from qe_tf.core.segments import Segments
 from qe_tf.data import catalogue, synthetic
 from qe_tf.models.general.building import corpus, errors, examples, training
 from qe_tf.models.general.building.alignment import AlignedPair, Side
@@ -113,7 +112,7 @@ def test_nothing_that_judges_the_model_is_trained_on(real):
     judged = [real(f"wmt21-critical-{pair}").dev for pair in catalogue.CRITICAL_ERROR_PAIRS]
 
     def sources(sets):
-        return set(Segments.concatenate(list(sets)).src)
+        return {source for segments in sets for source in segments.src}
 
     trained, held = (sources(corpus.critical_errors(held).values()) for held in (False, True))
     assert len(trained) > 8000
