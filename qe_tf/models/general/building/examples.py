@@ -23,7 +23,7 @@ _GOOD_ASSESSMENT, _GOOD_HTER = 0.3, 0.1
 _POST_EDITS_OF_EACH_PAIR = 4500
 _LONGEST_PHRASE, _TRIES_AT_A_PHRASE = 7, 5
 # Shares of the correct pairs.
-_PHRASES, _SLIPS, _UNRELATED, _SECOND_ERRORS, _WITHOUT_ENGLISH = 0.3, 0.15, 0.01, 0.3, 0.2
+_PHRASES, _SLIPS, _UNRELATED, _WITHOUT_ENGLISH = 0.3, 0.15, 0.01, 0.2
 # Errors are mostly in the translation. The rest teach the reverse error, in fluent text.
 _ERRORS_IN_TRANSLATION = 0.7
 
@@ -101,7 +101,7 @@ def lexicon_of(pairs: Sequence[AlignedPair], reader: StateReader) -> Lexicon:
 
 
 def synthetic(pairs: Sequence[AlignedPair], lexicon: Lexicon, seed: int) -> Iterator[Example]:
-    """Each correct pair, and one or two copies with an error. Some get a copy with a slip."""
+    """Each correct pair, and a copy with an error. Some get a copy with a slip."""
     rng = random.Random(seed)
     translations: dict[str, list[Side]] = {}
     for pair in pairs:
@@ -119,9 +119,7 @@ def synthetic(pairs: Sequence[AlignedPair], lexicon: Lexicon, seed: int) -> Iter
             yield Example(
                 sides[0].text, rng.choice(lexicon.sides[sides[1].language]).text, UNRELATED, 1
             )
-        for _ in range(1 + (rng.random() < _SECOND_ERRORS)):
-            yield from _with_error(*sides, lexicon, rng)
-            sides.reverse()
+        yield from _with_error(sides[0], sides[1], lexicon, rng)
 
 
 def _aligned(triples: Sequence[tuple[str, str, str]], reader: StateReader) -> list[AlignedPair]:
