@@ -15,7 +15,7 @@ from qe_tf.models.general import pairing
 from qe_tf.models.general.pairing import Pairing
 from qe_tf.models.word_networks import NUMPY, Layer, Operations, Tensor
 
-_WIDTH, _SENTENCE_WIDTH = 128, 32
+_WIDTH, _SENTENCE_WIDTH = 192, 32
 # How far to each side the first and the second convolution look.
 _DILATIONS = (1, 2)
 # These bring inputs and outputs near zero mean and unit spread. The shipped weights depend on them.
@@ -83,6 +83,7 @@ class Outputs(NamedTuple):
     Attributes:
         edit_log_odds: That each word is edited, which means nothing for a source word, [words].
         error_log_odds: That each word is part of an error of meaning, [words].
+        gap_log_odds: That something of meaning was cut out just after each word, [words].
         hter: Each segment's, standardised, [rows].
         assessment: Its direct assessment, as a z-score, [rows].
         meaning_log_odds: That it has an error of meaning, [rows].
@@ -91,6 +92,7 @@ class Outputs(NamedTuple):
 
     edit_log_odds: Tensor
     error_log_odds: Tensor
+    gap_log_odds: Tensor
     hter: Tensor
     assessment: Tensor
     meaning_log_odds: Tensor
@@ -117,7 +119,7 @@ class Network(Fitted):
         comparison: Reads a word beside its partners, with its columns.
         convolutions: Read a word beside its neighbours, one for each dilation.
         exchange: Reads a word beside what was found of its partners, and of its whole side.
-        word_output: Gives its two log-odds.
+        word_output: Gives its three log-odds.
         sentence_projection: Narrows the sides' own states.
         segment_hidden: Reads the summary of both sides.
         segment_output: Gives what the words do not explain of the three scores.
@@ -144,7 +146,7 @@ class Network(Fitted):
             comparison=layer(3 * _WIDTH + len(pairing.COLUMNS)),
             convolutions=tuple(layer(3 * _WIDTH) for _ in _DILATIONS),
             exchange=layer(3 * _WIDTH),
-            word_output=layer(_WIDTH, 2),
+            word_output=layer(_WIDTH, 3),
             sentence_projection=layer(state_width, _SENTENCE_WIDTH),
             segment_hidden=layer(2 * (_WIDTH + _SENTENCE_WIDTH) + 5),
             segment_output=layer(_WIDTH, 3),
@@ -173,7 +175,7 @@ class Network(Fitted):
         words = words + ops.relu(self.exchange(ops.join([words, partners(words), context])))
 
         log_odds = self.word_output(words)
-        edit, error = log_odds[:, :1], log_odds[:, 1:] + _TYPICAL_ERROR_LOG_ODDS
+        edit, faults = log_odds[:, :1], log_odds[:, 1:] + _TYPICAL_ERROR_LOG_ODDS
         mean_risk = (side_sums(ops.sigmoid(edit)) / batch.lengths)[1::2]
         sentences = ops.to_float32(batch.sentences)
         sides = ops.join(
@@ -190,10 +192,11 @@ class Network(Fitted):
             return ops.exp(ops.clip(values, -_MAX_LOG_ODDS, _MAX_LOG_ODDS))
 
         # One wrong word is enough, so the words' odds add up, with those of the segment as a whole.
-        by_side = side_sums(odds(error))
+        by_side = side_sums(ops.row_sums(odds(faults)))
         total = by_side[::2] + by_side[1::2] + odds(rest[:, 2:] + _TYPICAL_ERROR_LOG_ODDS)
         hter = _RISK_TO_SCORE * (mean_risk[:, 0] - _TYPICAL_RISK) + rest[:, 0]
-        return Outputs(edit[:, 0], error[:, 0], hter, rest[:, 1], ops.log(total)[:, 0], summary)
+        by_word = edit[:, 0], faults[:, 0], faults[:, 1]
+        return Outputs(*by_word, hter, rest[:, 1], ops.log(total)[:, 0], summary)
 
 
 def _agreement(sentences: Tensor, ops: Operations) -> Tensor:

@@ -69,4 +69,6 @@ def test_a_segment_does_not_depend_on_its_batch(network, segments):
 def test_a_segments_odds_of_an_error_are_the_sum_of_its_words(network, segments):
     network.segment_output.bias[2] = -100  # Nothing is then held against the segment as a whole.
     outputs = network.forward(batch(segments[:1]))
-    assert outputs.meaning_log_odds[0] == pytest.approx(logsumexp(outputs.error_log_odds), abs=1e-4)
+    assert outputs.meaning_log_odds[0] == pytest.approx(
+        logsumexp([outputs.error_log_odds, outputs.gap_log_odds]), abs=1e-4
+    )

@@ -14,6 +14,12 @@ _AUXILIARIES = (
     *("is", "are", "was", "were", "am", "has", "have", "had", "do", "does", "did"),
     *("will", "would", "can", "could", "should", "must", "may", "might"),
 )
+_BEFORE_VERBS = (*_AUXILIARIES, "to", "not", "i", "we", "you", "he", "she", "they", "who")
+# These are among the stop words, so they never count as content.
+_COMMON_VERBS = (
+    *("become", "becomes", "became", "call", "describe", "done", "find", "found", "get", "give"),
+    *("go", "keep", "made", "move", "put", "see", "seem", "seems", "show", "take"),
+)
 _CONTRACTION = re.compile(r"\b(\w+?) ?n ?['’]t\b|\b(can)not\b", re.IGNORECASE)
 _UNCONTRACTED = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}
 _DISPENSABLE = frozenset(["the", "a", "an", "that", "of", "to", ",", ".", '"', "“", "”", ":", ";"])
@@ -144,6 +150,29 @@ def word_dropped(side: Side, _: Lexicon, rng: random.Random) -> Change | None:
     return _replaced(side, [rng.choice(side.content)], "") if len(side.content) > 1 else None
 
 
+def modifier_dropped(side: Side, _: Lexicon, rng: random.Random) -> Change | None:
+    """Drops an adjective, an adverb or the like, which leaves the text fluent."""
+    places = {unit.place for unit in side.content}
+    units = [
+        unit
+        for unit in side.content
+        if unit.gloss.islower() and (unit.gloss.endswith("ly") or unit.place + 1 in places)
+    ]
+    return _replaced(side, [rng.choice(units)], "") if units and len(places) > 1 else None
+
+
+def verb_dropped(side: Side, _: Lexicon, rng: random.Random) -> Change | None:
+    """Drops a verb, going by its ending or the word before it, even if it is a common one."""
+    after = {unit.place + 1 for unit in side.units if unit.gloss.lower() in _BEFORE_VERBS}
+    units = [
+        unit
+        for unit in side.content
+        if unit.gloss.islower() and (unit.gloss.endswith("ed") or unit.place in after)
+    ]
+    units += [unit for unit in side.units if unit.gloss in _COMMON_VERBS]
+    return _replaced(side, [rng.choice(units)], "") if units and len(side.content) > 1 else None
+
+
 def phrase_dropped(side: Side, _: Lexicon, rng: random.Random) -> Change | None:
     units = _span(side, rng)
     return _replaced(side, units, "") if units else None
@@ -190,3 +219,5 @@ ERRORS: dict[Changer, float] = {
     word_invented: 1.2,
     phrase_invented: 0.3,
 }
+# The kinds that are hardest to find, of which some pairs get a second copy.
+SUBTLE_ERRORS: dict[Changer, float] = {modifier_dropped: 3, verb_dropped: 2}

@@ -23,9 +23,9 @@ _GOOD_ASSESSMENT, _GOOD_HTER = 0.3, 0.1
 _POST_EDITS_OF_EACH_PAIR = 4500
 _LONGEST_PHRASE, _TRIES_AT_A_PHRASE = 7, 5
 # Shares of the correct pairs.
-_PHRASES, _SLIPS, _UNRELATED, _WITHOUT_ENGLISH = 0.3, 0.15, 0.01, 0.2
+_PHRASES, _SUBTLE, _SLIPS, _UNRELATED, _WITHOUT_ENGLISH = 0.3, 0.35, 0.15, 0.01, 0.2
 # Errors are mostly in the translation. The rest teach the reverse error, in fluent text.
-_ERRORS_IN_TRANSLATION = 0.7
+_ERRORS_IN_TRANSLATION, _SUBTLE_IN_TRANSLATION = 0.7, 0.6
 
 
 @dataclasses.dataclass(frozen=True)
@@ -38,6 +38,7 @@ class Example:
         kind: The public data set that it is from, or the kind of synthetic change.
         error: 1 if its meaning is wrong, and 0 if not.
         wrong_words: The same for each source word and then each translated word, [words].
+        gap: The position among those of the word before a cut, or after one at the start.
         hter: How much it was edited.
         edited_words: How much each translated word was, [its words].
         assessment: Its direct assessment, as a z-score.
@@ -48,6 +49,7 @@ class Example:
     kind: str
     error: float = math.nan
     wrong_words: np.ndarray | None = None
+    gap: int | None = None
     hter: float = math.nan
     edited_words: np.ndarray | None = None
     assessment: float = math.nan
@@ -70,7 +72,9 @@ def real(corpus: Corpus) -> Iterator[Example]:
             is_bad = z < _BAD_ASSESSMENT and hter > _BAD_HTER
             is_good = z > _GOOD_ASSESSMENT and hter < _GOOD_HTER
             error = float(is_bad) if is_bad or is_good else math.nan
-            yield Example(src, text, f"mlqe-pe-{pair}", error, None, hter, edited, z)
+            yield Example(
+                src, text, f"mlqe-pe-{pair}", error, hter=hter, edited_words=edited, assessment=z
+            )
     for pair, rows in corpus.critical.items():
         for src, text, error in zip(rows.text("src"), rows.text("mt"), rows.gold, strict=True):
             yield Example(src, text, f"wmt21-critical-{pair}", error)
@@ -101,7 +105,7 @@ def lexicon_of(pairs: Sequence[AlignedPair], reader: StateReader) -> Lexicon:
 
 
 def synthetic(pairs: Sequence[AlignedPair], lexicon: Lexicon, seed: int) -> Iterator[Example]:
-    """Each correct pair, and a copy with an error. Some get a copy with a slip."""
+    """Each correct pair, and a copy with an error. Some get another, or one with a slip."""
     rng = random.Random(seed)
     translations: dict[str, list[Side]] = {}
     for pair in pairs:
@@ -119,7 +123,13 @@ def synthetic(pairs: Sequence[AlignedPair], lexicon: Lexicon, seed: int) -> Iter
             yield Example(
                 sides[0].text, rng.choice(lexicon.sides[sides[1].language]).text, UNRELATED, 1
             )
-        yield from _with_error(sides[0], sides[1], lexicon, rng)
+        yield from _with_error(sides, errors.ERRORS, _ERRORS_IN_TRANSLATION, lexicon, rng)
+    for pair in pairs:
+        if rng.random() < _SUBTLE:
+            sides = rng.sample(pair, 2)
+            yield from _with_error(
+                sides, errors.SUBTLE_ERRORS, _SUBTLE_IN_TRANSLATION, lexicon, rng
+            )
 
 
 def _aligned(triples: Sequence[tuple[str, str, str]], reader: StateReader) -> list[AlignedPair]:
@@ -150,19 +160,31 @@ def _correct(src: str, mt: str, kind: str) -> Example:
     return Example(src, mt, kind, 0, np.zeros(words, np.float16))
 
 
-def _with_error(kept: Side, side: Side, lexicon: Lexicon, rng: random.Random) -> Iterator[Example]:
-    """A copy in which `side` has an error, if one can be made."""
+def _with_error(
+    sides: Sequence[Side],
+    kinds: dict[errors.Changer, float],
+    in_translation: float,
+    lexicon: Lexicon,
+    rng: random.Random,
+) -> Iterator[Example]:
+    """A copy in which the second side has an error of one of these kinds, if one can be made.
+
+    That side is the translation with the chance `in_translation`, and otherwise the source.
+    """
+    kept, side = sides
     # A weighted shuffle, after Efraimidis and Spirakis.
-    for changer in sorted(
-        errors.ERRORS, key=lambda kind: -(rng.random() ** (1 / errors.ERRORS[kind]))
-    ):
+    for changer in sorted(kinds, key=lambda kind: -(rng.random() ** (1 / kinds[kind]))):
         if (change := changer(side, lexicon, rng)) and change.text.strip():
             lost = [(unit.start, unit.end) for unit in kept.units if unit.place in change.places]
             texts = [kept.text, change.text]
             marks = [_marks(kept.text, lost), _marks(change.text, [(change.start, change.end)])]
-            order = 1 if rng.random() < _ERRORS_IN_TRANSLATION else -1
+            order = 1 if rng.random() < in_translation else -1
             src, mt = texts[::order]
-            yield Example(src, mt, changer.__name__, 1, np.concatenate(marks[::order]))
+            gap = None
+            if change.start == change.end:
+                before = len(tokens.tokenise(change.text[: change.start]))
+                gap = max(before - 1, 0) + (len(marks[0]) if order == 1 else 0)
+            yield Example(src, mt, changer.__name__, 1, np.concatenate(marks[::order]), gap)
             return
 
 

@@ -30,18 +30,20 @@ class Recipe:
         learning_rate: Adam's step size, at its peak.
         batch_size: Examples in each step.
         dropout: The share of each layer's inputs to drop.
-        word_weight: Of each word's cross-entropy for errors, beside its segment's.
+        word_weight: Of each word's cross-entropies for errors and gaps, beside its segment's.
         edit_weight: Of each word's cross-entropy for edits.
         score_weight: Of the squared errors on HTER and on the direct assessment.
+        real_weight: Of a real segment's cross-entropy for errors, beside a synthetic one's.
     """
 
-    epochs: int = 3
-    learning_rate: float = 2e-3
-    batch_size: int = 64
+    epochs: int = 4
+    learning_rate: float = 1e-3
+    batch_size: int = 32
     dropout: float = 0.1
-    word_weight: float = 0.15
+    word_weight: float = 0.25
     edit_weight: float = 0.1
-    score_weight: float = 0.5
+    score_weight: float = 0.7
+    real_weight: float = 2.5
 
 
 class _Targets(NamedTuple):
@@ -53,6 +55,7 @@ class _Targets(NamedTuple):
 
     edited: Tensor
     wrong: Tensor
+    gap: Tensor
     hter: Tensor
     assessment: Tensor
     error: Tensor
@@ -128,9 +131,12 @@ def train_network(encoded: EncodedExamples, recipe: Recipe, seed: int) -> Networ
         outputs = network.forward(batch, ops)
         level = tf.gather(tf.pad(levels, [(1, 0), (0, 0)]), targets.data_set)
         edit_level = tf.gather(level[:, 0], batch.side // 2)
+        meaning, is_real = outputs.meaning_log_odds + level[:, 2], targets.data_set > 0
         return (
-            _cross_entropy(targets.error, outputs.meaning_log_odds + level[:, 2])
+            _cross_entropy(targets.error[~is_real], meaning[~is_real])
+            + recipe.real_weight * _cross_entropy(targets.error[is_real], meaning[is_real])
             + recipe.word_weight * _cross_entropy(targets.wrong, outputs.error_log_odds)
+            + recipe.word_weight * _cross_entropy(targets.gap, outputs.gap_log_odds)
             + recipe.edit_weight
             * _cross_entropy(targets.edited, outputs.edit_log_odds + edit_level)
             + recipe.score_weight * _squared_error(targets.hter, outputs.hter + level[:, 1])
@@ -149,14 +155,19 @@ def train_network(encoded: EncodedExamples, recipe: Recipe, seed: int) -> Networ
 
 
 def _targets(examples: Sequence[Example], words: np.ndarray, numbers: dict[str, int]) -> _Targets:
-    edited, wrong = np.full((2, words.sum()), np.nan, np.float32)
+    edited, wrong, gap = np.full((3, words.sum()), np.nan, np.float32)
     for example, end in zip(examples, np.cumsum(words), strict=True):
         for known, labels in ((edited, example.edited_words), (wrong, example.wrong_words)):
             if labels is not None:
                 known[end - len(labels) : end] = labels
+        if example.wrong_words is not None:
+            count = len(example.wrong_words)
+            gap[end - count : end] = np.arange(count) == example.gap
     hter, assessment, error = np.array([(e.hter, e.assessment, e.error) for e in examples], "f4").T
     data_set = np.array([numbers.get(example.kind, 0) for example in examples])
-    return _Targets(edited, wrong, (hter - HTER_CENTRE) / HTER_SPREAD, assessment, error, data_set)
+    return _Targets(
+        edited, wrong, gap, (hter - HTER_CENTRE) / HTER_SPREAD, assessment, error, data_set
+    )
 
 
 def _cross_entropy(labels: Tensor, log_odds: Tensor) -> Tensor:
