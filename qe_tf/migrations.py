@@ -45,7 +45,7 @@ def _from_format_1(manifest: Manifest, old: Arrays) -> tuple[Manifest, Arrays]:
         from qe_tf.models.stack import migration
 
         own = {name: value for name, value in settings.items() if name not in SHARED_SETTINGS}
-        own, model_state = migration.from_format_1({"transferable": False} | own, model_state)
+        own, model_state = migration.from_format_1(own, model_state)
         settings = {name: settings[name] for name in SHARED_SETTINGS} | own
     arrays = {_renamed(name): array for name, array in old.items() if not name.startswith("model/")}
     arrays |= prefixed("model", model_state)

@@ -58,7 +58,6 @@ class Recipe:
         given: Mapping[str, Any],
         seed: int = 0,
         literal: bool = False,
-        several_pairs: bool = False,
     ) -> Self:
         """Checks the `given` settings, and fills in the rest.
 
@@ -67,8 +66,6 @@ class Recipe:
             given: The settings that the user chose.
             seed: Fixes every random choice.
             literal: Whether the shortcuts that `given` does not name are off.
-            several_pairs: Whether the data mixes language pairs, for which a model may have
-                other defaults.
         """
         owner = loading.model_class(model)
         declared = declared_settings(owner)
@@ -80,8 +77,6 @@ class Recipe:
             name: s.literal if literal and s.literal is not None else s.default
             for name, s in declared.items()
         }
-        if several_pairs and hasattr(owner, "defaults_for_several_pairs"):
-            values |= owner.defaults_for_several_pairs(dict(given))
         values |= given
         for name, value in values.items():
             declared[name].validate(name, value)

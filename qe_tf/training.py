@@ -125,7 +125,7 @@ def _fit_model(
 
 def _fit_with_checks(recipe: Recipe, train: Segments, corpus: Segments | None) -> Estimator:
     bare = _fit_model(recipe, train, None, corpus)
-    checks = CheckSuite.fit(train, recipe.seed, bare.model.capabilities.any_languages)
+    checks = CheckSuite.fit(train, recipe.seed)
     return dataclasses.replace(bare, checks=checks)
 
 

@@ -40,3 +40,12 @@ def test_a_run(stored):
     assert store.read_result(Path("run/fit.json"))["model"] == "linear"
     kept = store.as_prediction(store.read_result(Path("run/test.json")))
     np.testing.assert_allclose(qe_tf.load("run/model").predict(stored[0]).score, kept.score)
+
+
+def test_a_transferable_model(stored, tmp_path):
+    shutil.unpack_archive(Path(__file__).parent / "fixtures/format1-transferable.zip", tmp_path)
+    expected = json.loads(Path("transferable.json").read_text())
+    assert np.ptp(expected) > 0.02
+    np.testing.assert_allclose(
+        qe_tf.load("transferable").predict(stored[0]).score, expected, atol=2e-3
+    )

@@ -36,17 +36,17 @@ class CheckSuite(Fitted):
     unrelated: Unrelated | None = None
 
     @classmethod
-    def fit(cls, train: Segments, seed: int, any_languages: bool) -> Self:
-        """For `any_languages`, it leaves out what depends on one pair's words and lengths."""
+    def fit(cls, train: Segments, seed: int) -> Self:
+        """Learns what the training text looks like."""
         unfamiliar = Unfamiliar.fit(train)
         if train.src is None or train.mt is None:
             return cls(unfamiliar)
         train = train.take(splits.sample(len(train), _MAX_ROWS, seed))
         return cls(
             unfamiliar,
-            Truncated.fit(train, with_lengths=not any_languages),
+            Truncated.fit(train),
             Untranslated.fit(train),
-            None if any_languages else Unrelated.fit(train, seed),
+            Unrelated.fit(train, seed),
         )
 
     @classmethod

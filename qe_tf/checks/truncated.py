@@ -70,7 +70,7 @@ class Truncated(LearnedCheck):
 
     Attributes:
         lost_stops: The share of the training translations that lack their source's final stop.
-        lengths: The usual ratio of lengths, if the model is for one language pair.
+        lengths: The usual ratio of lengths. A transferable model from format 1 has none.
         min_heading: The fewest characters of a source without a stop that length alone can fault.
         certain_share: The missing share at which length alone makes the score worse.
     """
@@ -81,10 +81,9 @@ class Truncated(LearnedCheck):
     certain_share: float = _CERTAIN_SHARE
 
     @classmethod
-    def fit(cls, train: Segments, with_lengths: bool) -> Self:
+    def fit(cls, train: Segments) -> Self:
         src, best = train.text("src"), train.pe or train.text("mt")
-        lengths = LengthModel.fit(src, best) if with_lengths else None
-        return cls(float(_lost_stops(src, best).mean()), lengths)
+        return cls(float(_lost_stops(src, best).mean()), LengthModel.fit(src, best))
 
     def assess(self, segments: Segments) -> Assessment:
         src, mt = segments.text("src"), segments.text("mt")

@@ -82,14 +82,13 @@ def _refuse_beside(flags: Flags, name: str, others: Sequence[str]) -> None:
 
 
 def _train(flags: Flags, settings: dict[str, Any]) -> None:
-    recipe = Recipe.of(flags.model, settings)  # Fails before any slow reading.
+    recipe = Recipe.of(flags.model, settings, flags.seed, flags.literal)
     if flags.out:
         recipe.check_can_be_saved()
     data = _data(flags)
     tests = data.tests if flags.test or flags.test_dataset else {}
     if tests:
         data.check_tests()
-    recipe = Recipe.of(flags.model, settings, flags.seed, flags.literal, data.several_pairs)
     sets = {"dev": data.dev} if data.dev else {}
     sets |= {f"test, {name}": test for name, test in tests.items()}
     with cache.scope(keep=data.is_public):

@@ -22,7 +22,6 @@ class TrainingData:
         corpus: More parallel text, for the baseline features.
         tests: The catalogue test sets that go with it, by name.
         is_public: Whether all of its text is from the catalogue, and so may stay in caches.
-        several_pairs: Whether it spans more than one language pair.
     """
 
     train: Segments
@@ -30,7 +29,6 @@ class TrainingData:
     corpus: Segments | None = None
     tests: Mapping[str, Segments] = dataclasses.field(default_factory=dict)
     is_public: bool = False
-    several_pairs: bool = False
 
     @classmethod
     def from_catalogue(
@@ -57,7 +55,7 @@ class TrainingData:
             return concatenate(list(parts.values())) if parts else None
 
         train = pooled("train") or Segments()
-        return cls(train, pooled("dev"), tests=tests, is_public=True, several_pairs=several_pairs)
+        return cls(train, pooled("dev"), tests=tests, is_public=True)
 
     @classmethod
     def from_own(cls, train: Segments, test_name: str = "") -> Self:

@@ -24,7 +24,6 @@ class Capabilities:
         has_scale: Its scores are on the scale of some labels. If not, they only rank.
         judges_meaning: Its predictions have `meaning` and `meaning_findings` for every row.
         follows_dev_scale: Its scores may be corrected to a dev set with other editors.
-        any_languages: It is meant for other language pairs than it learned from.
         uses_all_cores: Its `predict` keeps every core busy, so blocks are scored one at a time.
         can_be_saved: `state` and `from_state` work.
     """
@@ -33,7 +32,6 @@ class Capabilities:
     has_scale: bool = True
     judges_meaning: bool = False
     follows_dev_scale: bool = False
-    any_languages: bool = False
     uses_all_cores: bool = False
     can_be_saved: bool = True
 

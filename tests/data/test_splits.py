@@ -62,4 +62,4 @@ def test_pooled_sets_lose_each_others_test_sources(monkeypatch):
     add("pool-en-de", text[:30], text[30:40])
     add("pool-en-zh", text[35:], text[:3])
     data = TrainingData.from_catalogue(["pool-en-de", "pool-en-zh"])
-    assert data.train.src == text[3:30] + text[40:] and data.several_pairs
+    assert data.train.src == text[3:30] + text[40:]

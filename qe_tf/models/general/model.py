@@ -32,9 +32,7 @@ class General(Model):
     @property
     def capabilities(self) -> Capabilities:
         """What it can do."""
-        return Capabilities(
-            has_scale=False, judges_meaning=True, any_languages=True, uses_all_cores=True
-        )
+        return Capabilities(has_scale=False, judges_meaning=True, uses_all_cores=True)
 
     def fit(self, train: Segments, dev: Segments | None) -> Self:
         """Refuses, since it is `stack` that adapts this model."""

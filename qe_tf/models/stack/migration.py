@@ -33,13 +33,14 @@ def from_format_1(settings: dict[str, Any], state: Arrays) -> tuple[dict[str, An
     text = section("text", state)
     if not text:
         arrays = prefixed("features_only", _blend(section("with_features", state), []).state())
-    elif settings["transferable"]:
+    elif settings.get("transferable"):
         arrays = prefixed("transfer", _transfer_stack(text, state).state())
     else:
         arrays = prefixed("text", _text_stack(text, state).state())
     if settings["encoder"]:
         arrays["format1_probe"] = state["probe"]
-    return settings | {"encoder_precision": "float32"}, arrays
+    kept = {name: value for name, value in settings.items() if name != "transferable"}
+    return kept | {"encoder_precision": "float32"}, arrays
 
 
 def format_1_encoder(name: str, layer: int, probe: np.ndarray) -> Encoder:
@@ -77,7 +78,6 @@ def _transfer_stack(text: Arrays, state: Arrays) -> TransferStack:
         on_states=_neural_tagger(section("states", text)),
         on_similarities=_neural_tagger(section("likeness", text)),
         tags_words=bool(text["tags_words"]),
-        risk_calibration=None,
         blend=_blend(section("without_features", state), format1_columns.TRANSFER),
     )
 

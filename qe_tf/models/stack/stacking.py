@@ -1,7 +1,6 @@
 """The default model: its settings, and which kind of stack they and the inputs call for."""
 
 import dataclasses
-import logging
 from collections.abc import Iterator
 from typing import Any, Self
 
@@ -20,7 +19,7 @@ from qe_tf.models import READY_MADE
 from qe_tf.models.general import parts
 from qe_tf.models.general.judge import Judge
 from qe_tf.models.protocol import Capabilities, Model, model
-from qe_tf.models.stack import columns, migration, transfer_stack
+from qe_tf.models.stack import columns, migration
 from qe_tf.models.stack.adapted.adapted_stack import AdaptedStack
 from qe_tf.models.stack.blend import Blend
 from qe_tf.models.stack.encoded_text import EncodedText
@@ -28,8 +27,6 @@ from qe_tf.models.stack.text_stack import TextStack
 from qe_tf.models.stack.transfer_stack import TransferStack
 from qe_tf.settings import setting
 from qe_tf.text.bitext import Bitext
-
-_log = logging.getLogger(__name__)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -39,7 +36,7 @@ class _Learned(Fitted):
     Attributes:
         features_only: For rows without text.
         text: For text.
-        transfer: For text, if `transferable` is set.
+        transfer: For text, in a transferable model from format 1.
         adapted: For text, if `encoder` is the ready-made model.
         general: With `adapted`, that model's weights, since another release may ship others.
         encoder: Which other encoder was read, if any.
@@ -72,18 +69,13 @@ class Stack(Model):
     encoder_precision: str = setting(
         "int8", "The encoder's arithmetic; float32 is slower.", choices=("int8", "float32")
     )
-    transferable: bool = setting(
-        False, "Learn only what carries over to other language pairs. It needs an encoder."
-    )
 
     def __post_init__(self) -> None:
-        if self.transferable and not self.encoder:
-            raise SettingError("a transferable model needs an encoder, such as xlmr")
-        has_options = self.transferable or self.encoder_layer or self.encoder_precision != "int8"
+        has_options = self.encoder_layer or self.encoder_precision != "int8"
         if self.encoder == READY_MADE and has_options:
             raise SettingError(
                 "the ready-made model reads its encoder in one way, so encoder=general takes no "
-                "transferable, encoder_layer or encoder_precision"
+                "encoder_layer or encoder_precision"
             )
         self._learned = _Learned()
         self._encoder: Encoder | None = None
@@ -98,26 +90,16 @@ class Stack(Model):
     def capabilities(self) -> Capabilities:
         """What it can do, with its present settings."""
         return Capabilities(
-            # A curve fitted to one pair's editors misleads on the next pair.
-            follows_dev_scale=not self.transferable,
+            follows_dev_scale=True,
             judges_meaning=self.encoder == READY_MADE or self._learned.adapted is not None,
-            any_languages=self.transferable,
             uses_all_cores=bool(self.encoder),
         )
-
-    @staticmethod
-    def defaults_for_several_pairs(given: dict[str, Any]) -> dict[str, Any]:
-        """The settings to add to those `given` when the data mixes language pairs."""
-        if given.get("encoder", "") in ("", READY_MADE) or "transferable" in given:
-            return {}
-        _log.info("Learning what carries over between languages; --notransferable fits these ones.")
-        return {"transferable": True}
 
     def input_sets(self, inputs: tuple[str, ...]) -> list[tuple[str, ...]]:
         """Given text and features, it learns to do without the features too."""
         if "mt" in inputs:
             text = tuple(name for name in inputs if name != "features")
-            return [text] if self.transferable or text == inputs else [inputs, text]
+            return [text] if text == inputs else [inputs, text]
         if "features" not in inputs:
             raise DataError("stack needs translations or features; only source text was given")
         return [("features",)]
@@ -128,13 +110,6 @@ class Stack(Model):
             raise DataError("an encoder reads text, but only features were given")
         if self.meaning_encoder and self.encoder != READY_MADE:
             raise SettingError("training reads meaning_encoder only with encoder=general")
-        if self.transferable and len(train) > transfer_stack.MAX_ROWS:
-            _log.info(
-                "A transferable model learns from a sample of %d of the %d segments.",
-                transfer_stack.MAX_ROWS,
-                len(train),
-            )
-            train = train.take(splits.sample(len(train), transfer_stack.MAX_ROWS, self.seed))
         fold = splits.training_folds(train, self.folds, self.seed)
         if train.mt is None:
             features = columns.of_features(train.feature_matrix)
@@ -153,9 +128,6 @@ class Stack(Model):
         self._encoder = Encoder(spec)
         with StatesFile(self._states(train)) as states:
             encoded = EncodedText.of(Bitext.of(train), states.read)
-            if self.transferable:
-                transfer = TransferStack.fit(train, encoded, fold, self.seed)
-                return _Learned(transfer=transfer, encoder=spec)
             return _Learned(text=TextStack.fit(train, encoded, fold, self.seed), encoder=spec)
 
     def predict(self, segments: Segments) -> Prediction:

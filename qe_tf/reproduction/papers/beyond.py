@@ -9,8 +9,6 @@ from qe_tf.reproduction.papers.cells import Cell, Supplied, Table
 _TEXT = ("src", "mt")
 _WMT_METRICS = {"wmt16-en-de": "pearson", "wmt17-en-de": "rmse", "wmt17-de-en": "rmse"}
 MLQE_PE = tuple(f"mlqe-pe-{pair}" for pair in catalogue.MLQE_PAIRS)
-# Trained on another language pair, and tested on wmt17-en-de.
-_TRANSFER = {"from-de-en": "wmt17-de-en", "from-en-es": "wmt15-en-es"}
 _WITH_XLMR = (*_WMT_METRICS, "mlqe-pe-ro-en")
 
 
@@ -58,18 +56,10 @@ def table(_: Supplied) -> Table:
         if dataset in _WITH_XLMR:
             fits["stack_xlmr"] = plain.having(encoder="xlmr")
         fits["stack_xlmr_large"] = plain.having(encoder="xlmr-large")
-        cells += _column(dataset, fits, dataset, _WMT_METRICS.get(dataset, "pearson"))
-    for name, dataset in _TRANSFER.items():
-        plain = Fit("stack", dataset, inputs=_TEXT)
-        fits = {"stack_plain": plain, "stack_xlmr": plain.having(encoder="xlmr", transferable=True)}
-        cells += _column(name, fits, "wmt17-en-de", "rmse")
-    notes = [
-        "from-de-en and from-en-es train on the text of WMT17 de-en and WMT15 en-es, and test on "
-        "WMT17 en-de. There, stack_xlmr is --transferable."
-    ]
+        cells += _column(dataset, fits, _WMT_METRICS.get(dataset, "pearson"))
     title = "Beyond the papers: Pearson, or RMSE × 100 on WMT17"
-    return Table("beyond", title, cells, notes=notes)
+    return Table("beyond", title, cells)
 
 
-def _column(name: str, fits: dict[str, Fit], test: str, metric: str) -> list[Cell]:
-    return [Cell(row, name, None, Run(fit, Sample(test)), metric) for row, fit in fits.items()]
+def _column(test: str, fits: dict[str, Fit], metric: str) -> list[Cell]:
+    return [Cell(row, test, None, Run(fit, Sample(test)), metric) for row, fit in fits.items()]

@@ -202,9 +202,7 @@ def test_the_tagger_is_scikit_learns_ridge_without_each_fold():
     np.testing.assert_allclose(risk[held], expected, atol=1e-4)
 
 
-@pytest.mark.parametrize(
-    "setting", [{"transferable": True}, {"encoder_layer": 3}, {"encoder_precision": "float32"}]
-)
+@pytest.mark.parametrize("setting", [{"encoder_layer": 3}, {"encoder_precision": "float32"}])
 def test_the_other_encoders_settings_are_refused(setting):
     with pytest.raises(SettingError, match="encoder=general takes no"):
         Stack(encoder="general", **setting)
@@ -217,7 +215,3 @@ def test_what_it_cannot_use_is_refused():
         adapted(job(20).replace(higher_is_better=None))
     with pytest.raises(SettingError, match="only with encoder=general"):
         Stack(meaning_encoder="copy").fit(job(20), None)
-
-
-def test_several_language_pairs_do_not_make_it_transferable():
-    assert Stack.defaults_for_several_pairs({"encoder": "general"}) == {}

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import string
 import subprocess
 import sys
 
@@ -20,7 +19,7 @@ from qe_tf.metrics import sentence, words
 from qe_tf.models import Stack, word_networks
 from qe_tf.models.stack.encoded_text import encoded_blocks
 from qe_tf.models.stack.tagger_network import Batch, InputScales, TaggerNetwork
-from qe_tf.text import hter, tokens, word_tags
+from qe_tf.text import hter, word_tags
 from qe_tf.text.bitext import Bitext
 from qe_tf.text.corpus import Corpus
 
@@ -119,49 +118,3 @@ def test_numpy_and_tensorflow_run_the_same_network():
         np.testing.assert_allclose(ours, theirs, atol=1e-5)
     alone = network.forward(scales(Batch.of(encoded, columns, rows[3:])))[1]
     np.testing.assert_allclose(alone, expected[1][3:], atol=1e-5)
-
-
-def in_another_language(segments):
-    """The same text with every letter replaced, so that no word of it is known."""
-    cipher = str.maketrans(string.ascii_letters, string.ascii_letters[1:] + "a")
-    sides = {side: [t.translate(cipher) for t in getattr(segments, side)] for side in ("src", "mt")}
-    return segments.replace(**sides, pe=None)
-
-
-def test_a_transferable_model_takes_unknown_words_for_no_fault(folder, tmp_path):
-    new = job(200, seed=200)
-    qe_tf.train(job(1500, seed=600), encoder=str(folder), folds=3, transferable=True).save(tmp_path)
-    general = qe_tf.load(tmp_path)
-    # An encoder with random weights says little, and nothing of the held-out templates.
-    assert sentence.pearson(new.labels, general.predict(new).score) > 0.2
-    found = general.predict(in_another_language(new), max_hter=0.5)
-    assert found.score.mean() < new.labels.mean() + 2 * new.labels.std()
-    assert not any("unrelated" in warning for warning in found.warning)
-    assert np.mean(["unfamiliar" in warning for warning in found.warning]) > 0.8
-    assert [*map(len, found.word_risk)] == [len(tokens.tokenise(text)) for text in new.mt]
-    assert np.isfinite(general.predict(ODD).score).all()
-
-
-def test_a_transferable_model_is_not_corrected_to_its_own_pairs_editors(folder):
-    dev = job(1000, seed=200)
-    lighter = dev.replace(labels=dev.labels**2)
-    general = qe_tf.train(job(100), dev=lighter, encoder=str(folder), folds=3, transferable=True)
-    assert general.report["segments"] >= 200
-    np.testing.assert_array_equal(general.predict(dev).score, general.uncalibrated(dev).score)
-
-
-def test_a_transferable_model_needs_an_encoder():
-    with pytest.raises(QEError, match="needs an encoder"):
-        qe_tf.train(synthetic.job(50), transferable=True)
-
-
-@pytest.mark.parametrize(
-    ("given", "added"),
-    [
-        ({"encoder": "xlmr"}, {"transferable": True}),
-        ({"encoder": "xlmr", "transferable": False}, {}),
-        ({}, {}),
-    ],
-)
-def test_several_language_pairs_make_a_model_with_an_encoder_transferable(given, added):
-    assert Stack.defaults_for_several_pairs(given) == added
