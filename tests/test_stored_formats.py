@@ -45,7 +45,7 @@ def test_a_run(stored):
 def test_a_transferable_model(stored, tmp_path):
     shutil.unpack_archive(Path(__file__).parent / "fixtures/format1-transferable.zip", tmp_path)
     expected = json.loads(Path("transferable.json").read_text())
-    assert np.ptp(expected) > 0.02
+    assert np.ptp(expected) > 0.005
     np.testing.assert_allclose(
-        qe_tf.load("transferable").predict(stored[0]).score, expected, atol=2e-3
+        qe_tf.load("transferable").predict(stored[0]).score, expected, atol=5e-4
     )
