@@ -96,7 +96,8 @@ class Estimator:
         """
         index = None
         if not isinstance(segments, Segments):
-            segments, index = self._read_frame(segments, columns), segments.index
+            index = segments.index
+            segments = self._read_frame(segments, columns)
         elif columns:
             raise SettingError(f"{min(columns)} is not an option for Segments")
         told = self.with_direction(higher_is_better)

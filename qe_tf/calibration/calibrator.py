@@ -174,14 +174,15 @@ class Calibrator(Fitted):
 
     def _ends(self, prediction: Prediction, beyond: float) -> tuple[np.ndarray, np.ndarray]:
         table = self._once(self._margin_table, beyond)
-        below, above = table(prediction.score, prediction.findings or ()).T
         size = _expected_error(prediction, self.error_line)
-        return prediction.score + below * size, prediction.score + above * size
+        below, above = table(prediction.score, size, prediction.findings or ()).T
+        return prediction.score + below, prediction.score + above
 
     def _margin_table(self, beyond: float) -> MarginTable:
         if self.warning is None:
             return MarginTable.pooled(self._residuals, beyond)
-        return MarginTable.by_kind(self._residuals, self.score, self.warning, beyond)
+        errors = self.label - self.score
+        return MarginTable.by_kind(errors, self.expected_error, self.score, self.warning, beyond)
 
     def _job_errors(self) -> JobErrors:
         return JobErrors.fit(self._residuals, self.job)

@@ -50,8 +50,9 @@ class MarginTable:
 
     Attributes:
         edges: The scores at which the second and later bands start, [bands - 1].
-        by_band: Each band's lower and upper margin, [bands, 2].
-        by_check: The margins for a check's segments, which can only widen their band's.
+        by_band: Each band's lower and upper margin, in expected errors, [bands, 2].
+        by_check: The margins for a check's segments, which can only widen their band's. They are
+            on the labels' scale, since the model's expected error knows nothing of the checks.
     """
 
     edges: np.ndarray
@@ -65,14 +66,27 @@ class MarginTable:
 
     @classmethod
     def by_kind(
-        cls, residuals: np.ndarray, score: np.ndarray, warning: Sequence[str], beyond: float
+        cls,
+        errors: np.ndarray,
+        size: np.ndarray,
+        score: np.ndarray,
+        warning: Sequence[str],
+        beyond: float,
     ) -> Self:
-        """From the calibration rows' residuals, scores and `warning` cells, [rows]."""
+        """Learns from the calibration rows.
+
+        Args:
+            errors: Each one's label less its score, [rows].
+            size: Its expected error, [rows].
+            score: Its score, [rows].
+            warning: Its cell in the `warning` column.
+            beyond: The share of labels that may lie beyond each end.
+        """
         fired: dict[str, list[int]] = {check: [] for check in _MOVE_THE_SCORE}
         for row, cell in enumerate(warning):
             for check in filter(None, cell.split(";")):
                 fired.setdefault(check, []).append(row)
-        by_check = {check: margins(residuals[rows], beyond) for check, rows in fired.items()}
+        by_check = {check: margins(errors[rows], beyond) for check, rows in fired.items()}
         by_check = {
             check: ends
             for check, ends in by_check.items()
@@ -83,11 +97,14 @@ class MarginTable:
         count = int(np.clip(len(ordinary) * beyond / _TAIL_ROWS + 1e-9, 1, _MAX_BANDS))
         bands = np.array_split(ordinary[np.argsort(score[ordinary], kind="stable")], count)
         edges = np.array([score[band[0]] for band in bands[1:]])
-        return cls(edges, np.array([margins(residuals[b], beyond) for b in bands]), by_check)
+        by_band = np.array([margins(errors[band] / size[band], beyond) for band in bands])
+        return cls(edges, by_band, by_check)
 
-    def __call__(self, score: np.ndarray, findings: Sequence[Sequence[Finding]]) -> np.ndarray:
-        """Each segment's lower and upper margin, [segments, 2]."""
-        ends = self.by_band[np.searchsorted(self.edges, score, "right")]
+    def __call__(
+        self, score: np.ndarray, size: np.ndarray, findings: Sequence[Sequence[Finding]]
+    ) -> np.ndarray:
+        """What to add to each score for its two ends, [segments, 2], given its expected error."""
+        ends = self.by_band[np.searchsorted(self.edges, score, "right")] * size[:, None]
         for row, found in enumerate(findings):
             for finding in found:
                 below, above = self.by_check.get(finding.check, (0, 0))

@@ -160,7 +160,8 @@ class FinishedJob:
             report: How the model did in training, if that is known.
             warnings: On whole files, by name.
         """
-        gold, reasons, level = self.segments.gold, [], None
+        gold, level = self.segments.gold, None
+        reasons: list[str] = []
         model = sentence.summary(gold, prediction.score)
         if total is None:
             model |= {"mae": None, "rmse": None}
@@ -204,7 +205,7 @@ class FinishedJob:
     def _skips(self, prediction: Prediction) -> tuple[Skips | None, list[str]]:
         if (rule := prediction.skip_rule) is None:
             return None, []
-        gold, skipped = self.segments.gold, np.equal(prediction.decision, "skip")
+        gold, skipped = self.segments.gold, np.array(prediction.decision) == "skip"
         missed = skipped & self.schema.is_worse(gold, rule.limit)
         worst_first = np.argsort(-self.schema.sign * gold, kind="stable")
         listed = [self._missed(row, prediction) for row in worst_first[missed[worst_first]]]

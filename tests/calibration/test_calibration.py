@@ -63,11 +63,15 @@ def test_intervals_hold_in_each_band_of_scores_and_for_each_warning():
 
     residuals, score, is_cut = rows(5000)
     warning = np.where(is_cut, "numbers;truncated", "")
-    table = intervals.MarginTable.by_kind(residuals, score, warning, 0.05)
+    table = intervals.MarginTable.by_kind(residuals, np.ones(5000), score, warning, 0.05)
     residuals, score, is_cut = rows(20_000)
-    below, above = table(score, [[Finding("truncated", "")] * int(cut) for cut in is_cut]).T
+    below, above = table(
+        score, np.ones(20_000), [[Finding("truncated", "")] * int(cut) for cut in is_cut]
+    ).T
     inside = (below <= residuals) & (residuals <= above)
     for kind in (score > 0.9, score < 0.1, is_cut):
         assert 0.86 < inside[kind].mean() < 0.96
-    unknown = table(np.full(2, 0.5), [[Finding("unrelated", "")], [Finding("tags", "")]])
+    unknown = table(
+        np.full(2, 0.5), np.ones(2), [[Finding("unrelated", "")], [Finding("tags", "")]]
+    )
     assert np.isinf(unknown[0]).all() and np.isfinite(unknown[1]).all()
