@@ -1,3 +1,4 @@
+import functools
 import os
 
 import numpy as np
@@ -7,8 +8,10 @@ import qe_tf
 from qe_tf.checks import meaning
 from qe_tf.cli.main import main
 from qe_tf.core import backend
+from qe_tf.core.errors import UnavailableError
 from qe_tf.core.segments import Segments
 from qe_tf.data import catalogue, synthetic
+from qe_tf.encoders import hub
 from qe_tf.models.general.judge import Judgement
 
 backend.configure_process()
@@ -57,10 +60,20 @@ def private_cache(tmp_path_factory):
     os.environ["QE_TF_CACHE"] = str(tmp_path_factory.mktemp("cache"))
 
 
+@functools.cache
+def has_labse():
+    """Whether the ready-made model's encoder is here, or could be downloaded."""
+    try:
+        hub.locate("labse")
+    except UnavailableError:
+        return False
+    return True
+
+
 def trusting_judge(sources, translations):
     """Stands in for the ready-made model, and finds no error of meaning."""
     nothing = np.zeros(0)
-    return [Judgement(0.0, 0.0, nothing, nothing, nothing, nothing) for _ in sources]
+    return [Judgement(0.0, 0.0, nothing, nothing, nothing) for _ in sources]
 
 
 @pytest.fixture(autouse=True, scope="session")

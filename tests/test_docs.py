@@ -12,7 +12,7 @@ import numpy as np
 import openpyxl
 import pytest
 import tiny_encoder
-from conftest import write_lines
+from conftest import has_labse, write_lines
 
 import qe_tf
 from qe_tf.data import catalogue, synthetic
@@ -113,6 +113,9 @@ def test_commands(name, cli, users_files, small_catalogue, tmp_path):
         assert program in ("qe-tf", "./run_all.sh")
         # The first is running, and the others have tests of their own.
         if arguments[0] in ("test", "demo") or "--scheduler" in line:
+            continue
+        is_ready_made = arguments[0] == "predict" and "--model_dir" not in line
+        if is_ready_made and not has_labse():
             continue
         output = cli(*shortened(arguments, encoder))
         written = [a.removeprefix("--out=") for a in arguments if a.startswith("--out=")]

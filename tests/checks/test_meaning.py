@@ -22,7 +22,7 @@ FRENCH = "Veuillez éteindre la machine avant d'ouvrir le couvercle."
 
 def judgement(src, mt, suspects):
     risks = [np.array([0.9 * (w in suspects) for w in tokens.tokenise(t)]) for t in (src, mt)]
-    return Judgement(0.0, max(0.1, *risks[0], *risks[1]), risks[1], *risks, np.zeros(0))
+    return Judgement(0.0, max(0.1, *risks[0], *risks[1]), risks[1], *risks)
 
 
 @pytest.fixture

@@ -6,11 +6,11 @@ import sys
 
 import numpy as np
 import pytest
-from conftest import parse_tsv, write_lines
+from conftest import has_labse, parse_tsv, write_lines
 
 import qe_tf
 from qe_tf import Segments
-from qe_tf.core.errors import SettingError, UnavailableError
+from qe_tf.core.errors import SettingError
 from qe_tf.encoders import hub
 from qe_tf.models.general import parts
 from qe_tf.text import tokens
@@ -52,10 +52,8 @@ ERRORS = [
 
 @pytest.fixture(scope="module")
 def general():
-    try:
-        hub.locate("labse")
-    except UnavailableError as error:
-        pytest.skip(str(error))
+    if not has_labse():
+        pytest.skip("LaBSE cannot be downloaded")
     return qe_tf.load()
 
 
