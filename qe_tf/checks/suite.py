@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from qe_tf.checks import rules
-from qe_tf.checks.protocol import Assessment
+from qe_tf.checks.protocol import Assessment, LearnedCheck
 from qe_tf.checks.truncated import Truncated
 from qe_tf.checks.unfamiliar import Unfamiliar
 from qe_tf.checks.unrelated import Unrelated
@@ -17,6 +17,7 @@ from qe_tf.core.schema import Schema
 from qe_tf.core.segments import Segments
 from qe_tf.core.state import Fitted
 from qe_tf.data import splits
+from qe_tf.models.general.findings import WARNS_FROM
 
 if TYPE_CHECKING:
     from qe_tf.checks.glossary import Glossary
@@ -64,7 +65,7 @@ class CheckSuite(Fitted):
         """The prediction with its findings, and with worse scores where they call for that."""
         findings = rules.check(segments, glossary)
         settled = np.array([_settled_badness(found) for found in findings])
-        assessments = self._assess(segments)
+        assessments = self._assess(segments, prediction.meaning)
         for row in np.flatnonzero(np.isnan(settled)):
             learned = [found for assessment in assessments for found in assessment.findings[row]]
             findings[row] = findings[row] + learned
@@ -73,10 +74,20 @@ class CheckSuite(Fitted):
             score = _worsened(score, assessments, settled, schema)
         return prediction.replace(score=score, findings=findings)
 
-    def _assess(self, segments: Segments) -> list[Assessment]:
+    def _assess(self, segments: Segments, meaning: np.ndarray | None) -> list[Assessment]:
+        def assess(check: LearnedCheck) -> Assessment:
+            found = check.assess(segments)
+            if meaning is None or not isinstance(check, Truncated | Unrelated):
+                return found
+            # These guess at lost meaning, so where the model read none they only warn.
+            is_lost = meaning >= WARNS_FROM
+            return dataclasses.replace(
+                found, pull=found.pull * is_lost, floor=found.floor * is_lost
+            )
+
         has_pairs = segments.src is not None and segments.mt is not None
         on_pairs = (self.truncated, self.untranslated, self.unrelated) if has_pairs else ()
-        return [check.assess(segments) for check in (*on_pairs, self.unfamiliar) if check]
+        return [assess(check) for check in (*on_pairs, self.unfamiliar) if check]
 
 
 def _settled_badness(findings: list[Finding]) -> float:

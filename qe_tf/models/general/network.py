@@ -87,7 +87,6 @@ class Outputs(NamedTuple):
         hter: Each segment's, standardised, [rows].
         assessment: Its direct assessment, as a z-score, [rows].
         meaning_log_odds: That it has an error of meaning, [rows].
-        summary: What the last three were computed from, [rows, columns].
     """
 
     edit_log_odds: Tensor
@@ -96,13 +95,11 @@ class Outputs(NamedTuple):
     hter: Tensor
     assessment: Tensor
     meaning_log_odds: Tensor
-    summary: Tensor
 
     @classmethod
     def mean(cls, outputs: Sequence[Self]) -> Self:
-        """The mean of several networks' outputs, with their summaries side by side."""
-        *averaged, summaries = zip(*outputs, strict=True)
-        return cls(*(np.mean(values, axis=0) for values in averaged), np.hstack(summaries))
+        """The mean of several networks' outputs."""
+        return cls(*(np.mean(values, axis=0) for values in zip(*outputs, strict=True)))
 
     @property
     def ranking(self) -> np.ndarray:
@@ -196,7 +193,7 @@ class Network(Fitted):
         total = by_side[::2] + by_side[1::2] + odds(rest[:, 2:] + _TYPICAL_ERROR_LOG_ODDS)
         hter = _RISK_TO_SCORE * (mean_risk[:, 0] - _TYPICAL_RISK) + rest[:, 0]
         by_word = edit[:, 0], faults[:, 0], faults[:, 1]
-        return Outputs(*by_word, hter, rest[:, 1], ops.log(total)[:, 0], summary)
+        return Outputs(*by_word, hter, rest[:, 1], ops.log(total)[:, 0])
 
 
 def _agreement(sentences: Tensor, ops: Operations) -> Tensor:

@@ -12,7 +12,7 @@ from scipy.stats import spearmanr
 from sklearn.linear_model import LogisticRegression, Ridge
 
 import qe_tf
-from qe_tf import Segments
+from qe_tf import Prediction, Segments
 from qe_tf.core import files
 from qe_tf.core.errors import DataError, SettingError
 from qe_tf.data import synthetic
@@ -161,6 +161,22 @@ def test_it_learns_seconds_which_grow_with_length(new):
     found = adapted(train.replace(pe=None, labels=seconds(train))).predict(new).score
     assert sentence.pearson(seconds(new), found) > 0.7
     assert found.mean() == pytest.approx(seconds(new).mean(), rel=0.15)
+
+
+def test_with_few_rows_a_longer_segment_is_expected_to_take_more_seconds(new):
+    seconds = np.array([2, *np.linspace(5, 15, 8), 60])
+    train = job(1).take([0] * 10).replace(pe=None, labels=seconds, label_name="seconds")
+    found = adapted(train).predict(new).score
+    assert spearmanr(found, [len(tokens.tokenise(mt)) for mt in new.mt])[0] > 0.5
+
+
+def test_a_translation_that_seems_cut_scores_worse_only_if_it_lost_meaning(trained, new):
+    cut = new.take([0, 0])
+    cut = cut.replace(src=[f"{cut.src[0]} " * 4] * 2, mt=[cut.mt[0][:-1]] * 2)
+    judged = Prediction(np.zeros(2), meaning=np.array([0.1, 0.9]))
+    found = trained.checks.apply(judged, cut, trained.schema)
+    assert all("truncated" in warning for warning in found.warning)
+    assert found.score[0] == 0 < found.score[1]
 
 
 def test_equal_labels_give_that_label(new):

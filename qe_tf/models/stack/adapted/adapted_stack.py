@@ -10,6 +10,7 @@ from typing import Self
 
 import numpy as np
 
+from qe_tf.core import labels
 from qe_tf.core.prediction import Prediction
 from qe_tf.core.segments import Segments
 from qe_tf.core.state import Fitted
@@ -49,10 +50,10 @@ class AdaptedStack(Fitted):
     def fit(cls, train: Segments, judge: Judge, fold: np.ndarray, seed: int) -> Self:
         """Learns from labelled rows and their folds, [rows]."""
         labelling.require_direction(train)
-        judged, labels = JudgedText.of(train, judge), train.gold
-        best, worst = sorted([labels.min(), labels.max()], reverse=bool(train.higher_is_better))
+        judged, gold = JudgedText.of(train, judge), train.gold
+        best, worst = sorted([gold.min(), gold.max()], reverse=bool(train.higher_is_better))
         regression, badness = Regression.cross_fit(
-            judged, (labels - best) / (worst - best or 1), fold
+            judged, (gold - best) / (worst - best or 1), labels.is_time(train.label_name), fold
         )
         tagger = risk = None
         if pe := word_tags.post_edits(train):

@@ -24,8 +24,10 @@ from qe_tf.models.stack.ngram_ridge import NgramRidges, count_ngrams
 # noise's is 1. Learning them from the marginal likelihood was no better.
 _SCORES_VARIANCE, _COLUMNS_VARIANCE, _NGRAMS_VARIANCE = 0.05, 0.08, 0.06
 _STATE_VARIANCES = {"src_state": 0.04, "mt_state": 0.04, "mismatch": 0.12}
-# With no labels, this is the weight on the log-odds of the ready-made model's score.
-_PRIOR_SLOPE = 0.7
+# The weights with no labels: on the log-odds of the ready-made model's score, and, for editing
+# time, on the logarithm of the length, since time is about proportional to that.
+_SCORE_SLOPE, _TIME_SLOPE = 0.7, 1.0
+_LOG_LENGTH = "mt_tokens"
 # A short segment's label is noisier: a row counts for its words plus two, to this power.
 _LENGTH_POWER = 0.5
 # Keeps the log-odds of the mean label finite.
@@ -99,14 +101,16 @@ class Regression(Fitted):
     Attributes:
         score_names: The columns that may matter most: the ready-made scores, and the length.
         column_names: The other columns that it reads.
-        prior: Scales those, and the states.
-        weights: Their weights, [inputs].
+        prior_slopes: The weights that it starts from, [score_names].
+        prior: Scales the columns, and the states.
+        weights: What the labels add to their weights, [inputs].
         ngrams: The n-grams' weights.
         intercept: The intercept.
     """
 
     score_names: tuple[str, ...]
     column_names: tuple[str, ...]
+    prior_slopes: np.ndarray
     prior: Prior
     weights: np.ndarray
     ngrams: NgramRidges
@@ -114,13 +118,14 @@ class Regression(Fitted):
 
     @classmethod
     def cross_fit(
-        cls, judged: JudgedText, badness: np.ndarray, fold: np.ndarray
+        cls, judged: JudgedText, badness: np.ndarray, is_time: bool, fold: np.ndarray
     ) -> tuple[Self, np.ndarray]:
         """A regression fitted on all rows, and each row's badness by one that never saw its fold.
 
         Args:
             judged: The training rows.
             badness: Their labels, from 0 for the best to 1 for the worst, [rows].
+            is_time: Whether those are editing times.
             fold: Each row's fold, [rows].
         """
         scores, others = _columns(judged)
@@ -131,7 +136,9 @@ class Regression(Fitted):
         scales = np.array([*map(_ngram_scale, counts.values())], np.float32)
         ngrams = sparse.hstack([*map(operator.mul, counts.values(), scales)], "csr")
         used = np.unique(ngrams.indices)
-        offset = _PRIOR_SLOPE * scores[SCORE]
+        slopes = {SCORE: _SCORE_SLOPE, _LOG_LENGTH: _TIME_SLOPE * is_time}
+        prior_slopes = np.array([slopes.get(name, 0) for name in scores])
+        offset = groups[0] @ prior_slopes
         importance = (judged.text.mt.lengths + 2) ** _LENGTH_POWER
         importance /= importance.mean()
         problem = _Problem(
@@ -142,13 +149,16 @@ class Regression(Fitted):
         by_bucket = np.zeros(ngrams.shape[1], np.float32)
         dense_weights, by_bucket[used] = np.split(weights[1:], [len(prior.centre)])
         ridges = NgramRidges(tuple(counts), by_bucket.reshape(len(counts), -1) * scales[:, None])
-        return cls(*names, prior, dense_weights, ridges, weights[0] - offset.mean()), unseen
+        intercept = weights[0] - offset.mean()
+        return cls(*names, prior_slopes, prior, dense_weights, ridges, intercept), unseen
 
     def predict(self, judged: JudgedText) -> np.ndarray:
         """New rows' badness, from 0 to 1, [rows]."""
         scores, others = _columns(judged)
         groups = _groups(judged, scores | others, self.score_names, self.column_names)
-        log_odds = self.intercept + _PRIOR_SLOPE * scores[SCORE] + self.prior(groups) @ self.weights
+        log_odds = (
+            self.intercept + groups[0] @ self.prior_slopes + self.prior(groups) @ self.weights
+        )
         return expit(log_odds + sum(self.ngrams.columns(judged.text).values()))
 
 
@@ -158,8 +168,7 @@ def _columns(judged: JudgedText) -> tuple[Columns, Columns]:
     mt_words, src_words, others = surface.columns(text)
     others |= {f"mt/{name}": text.mt.mean(column) for name, column in mt_words.items()}
     others |= {f"src/{name}": text.src.mean(column) for name, column in src_words.items()}
-    # Editing time is mostly a matter of length.
-    return judged.scores | {"mt_tokens": others.pop("mt_tokens")}, others | judged.alignment
+    return judged.scores | {_LOG_LENGTH: others.pop(_LOG_LENGTH)}, others | judged.alignment
 
 
 def _groups(
