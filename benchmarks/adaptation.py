@@ -43,7 +43,8 @@ def _pearson(model, rows, train, test):
         sample = train.take(splits.sample(len(train), rows, seed=0))
         encoder = "" if model == _PLAIN else model
         estimator = qe_tf.train(sample, dev=test.take(slice(_DEV_ROWS)), encoder=encoder)
-    return sentence.pearson(test.gold, estimator.predict(test).score)
+    # A model that found nothing to learn gives one score to all.
+    return np.nan_to_num(sentence.pearson(test.gold, estimator.predict(test).score))
 
 
 def _curve(name, folds, sizes):

@@ -11,11 +11,14 @@ from qe_tf.core.errors import DataError
 from qe_tf.core.findings import Finding
 from qe_tf.core.segments import Segments
 from qe_tf.models.general import findings, pairing
-from qe_tf.models.general.judge import Details, Judge
+from qe_tf.models.general.judge import Judge
+from qe_tf.models.general.states import WORD_LAYERS
 from qe_tf.models.stack.columns import Columns
 from qe_tf.text.bitext import Bitext
 
 SCORE, EDIT_RISK = "general/score", "general/edit_risk"
+_POOLED_STATES = ("src_state", "mt_state", "mismatch")
+_COSINES = tuple(f"general/best_cosine_{layer}" for layer in WORD_LAYERS)
 # Chances are kept this far from 0 and 1, so that their log-odds are finite.
 _MARGIN = 1e-4
 
@@ -53,30 +56,30 @@ class JudgedText:
             raise DataError("the ready-made model needs each translation's source text")
         text = Bitext.of(segments)
         judged = judge(segments.src, segments.text("mt"), with_details=True)
-        seen = Details(*zip(*(judgement.details for judgement in judged), strict=True))
+        seen = [judgement.details for judgement in judged if judgement.details]
         meaning, found = findings.of_segments(segments, judged)
-        src_words, mt_words = _named(seen.src_columns), _named(seen.mt_columns)
-        cosine = np.array(seen.cosine)
+        src_words = _named([own.src_columns for own in seen])
+        mt_words = _named([own.mt_columns for own in seen])
+        cosine = np.array([own.cosine for own in seen])
         alignment = {"general/cosine": cosine, "general/log_distance": np.log(1.01 - cosine)}
         for name, side, words in (("src", text.src, src_words), ("mt", text.mt, mt_words)):
             alignment |= {f"{name}/{key}": side.mean(column) for key, column in words.items()}
-            lowest = (key for key in words if "best_cosine" in key and "above" not in key)
-            alignment |= {f"{name}/{key}/lowest": -side.maximum(-words[key]) for key in lowest}
+            alignment |= {f"{name}/{key}/lowest": -side.maximum(-words[key]) for key in _COSINES}
         return cls(
             text,
             {
                 SCORE: _log_odds(np.array([judgement.score for judgement in judged])),
-                "general/assessment": np.array(seen.assessment),
+                "general/assessment": np.array([own.assessment for own in seen]),
                 "general/meaning": _log_odds(meaning),
             },
             alignment,
-            {name: np.array(getattr(seen, name)) for name in ("src_state", "mt_state", "mismatch")},
+            {name: np.array([getattr(own, name) for own in seen]) for name in _POOLED_STATES},
             {
                 EDIT_RISK: np.concatenate([judgement.edit_risk for judgement in judged]),
                 "general/error": np.concatenate([judgement.mt_errors for judgement in judged]),
             },
             mt_words,
-            np.concatenate(seen.word_states),
+            np.concatenate([own.word_states for own in seen]),
             meaning,
             found,
         )
