@@ -48,7 +48,7 @@ def errors(model):
     print("| Trial set | Kind | Rows | Any warning | `meaning` |\n|---|---|---|---|---|")
     for name in ("demetr", "severe-ende", "human-ende", "human-enja") if _TRIALS.value else ():
         rows = trial(name)
-        warnings = model.predict(qe_tf.Segments(list(rows.source), list(rows.mt))).warning
+        warnings = model.predict(qe_tf.read(Path(_TRIALS.value) / f"{name}.csv")).warning
         by_kind = collections.defaultdict(list)
         for kind, warning in zip(rows.get("kind", ["correct"] * len(rows)), warnings, strict=True):
             for group in {kind, "correct" if kind == "correct" else "all errors"}:
