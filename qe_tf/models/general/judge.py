@@ -1,4 +1,4 @@
-"""Runs the ready-made model's encoder and networks over pairs of texts."""
+"""Runs the ready-made model's encoder and network over pairs of texts."""
 
 import dataclasses
 import itertools
@@ -20,6 +20,9 @@ from qe_tf.text import tokens
 _LONGEST_PIECE = 400
 # About this many words' states are in memory in each thread.
 _BLOCK_WORDS = 4000
+# The network passes a tenth of wholly unrelated pairs, in which no word stands out. Only 0.3% of
+# held-out correct pairs have a lower cosine than this.
+_UNRELATED_COSINE, _COSINE_FOR_A_LOG_ODD = 0.35, 0.05
 
 
 class Details(NamedTuple):
@@ -76,10 +79,9 @@ class Judgement(NamedTuple):
     def joined(cls, pieces: Sequence[Self]) -> Self:
         """The judgement of a long segment, from those of its pieces in order."""
         score, meaning, *by_word, details = zip(*pieces, strict=True)
-        words = map(np.concatenate, by_word)
-        return cls(
-            float(np.mean(score)), max(meaning), *words, details[0] and Details.joined(details)
-        )
+        edits, src_errors, mt_errors = map(np.concatenate, by_word)
+        joined = details[0] and Details.joined(details)
+        return cls(float(np.mean(score)), max(meaning), edits, src_errors, mt_errors, joined)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -136,13 +138,15 @@ class Judge:
         ]
         lengths = np.array([len(side) - 1 for side in states])
         batch = Batch.of(np.concatenate(states), lengths, pairings)
-        outputs = Outputs.mean([network.forward(batch) for network in self.weights.networks])
+        outputs = self.weights.network.forward(batch)
         edits, errors = (
             np.split(expit(log_odds), np.cumsum(lengths)[:-1])
             for log_odds in (outputs.edit_log_odds, outputs.error_log_odds)
         )
         score = outputs.ranking
-        meaning = expit(outputs.meaning_log_odds - self.weights.warning_log_odds)
+        unrelated = (_UNRELATED_COSINE - outputs.cosine) / _COSINE_FOR_A_LOG_ODD
+        by_words = outputs.meaning_log_odds - self.weights.warning_log_odds
+        meaning = expit(np.maximum(by_words, unrelated))
         return [
             Judgement(
                 float(score[n]),
@@ -150,9 +154,7 @@ class Judge:
                 edits[2 * n + 1][: piece.words[1]],
                 errors[2 * n][: piece.words[0]],
                 errors[2 * n + 1][: piece.words[1]],
-                _details(
-                    piece, states[2 * n], states[2 * n + 1], pairings[n], outputs.assessment[n]
-                )
+                _details(piece, states[2 * n], states[2 * n + 1], pairings[n], outputs, n)
                 if with_details
                 else None,
             )
@@ -161,15 +163,15 @@ class Judge:
 
 
 def _details(
-    piece: _Piece, src: np.ndarray, mt: np.ndarray, pairing: Pairing, assessment: float
+    piece: _Piece, src: np.ndarray, mt: np.ndarray, pairing: Pairing, outputs: Outputs, row: int
 ) -> Details:
-    """From the piece's states, each [1 + its words, width]."""
+    """From the piece's states, each [1 + its words, width], and its row of `outputs`."""
     word_states = mt[1:][: piece.words[1]]
     src, mt, first_mt = src.astype(np.float32), mt.astype(np.float32), len(src) - 1
     partners = src[1:][pairing.partners[first_mt:]] * pairing.weights[first_mt:, :, None]
     return Details(
-        assessment,
-        src[0] @ mt[0] / (np.linalg.norm(src[0]) * np.linalg.norm(mt[0])),
+        outputs.assessment[row],
+        outputs.cosine[row],
         src[1:].mean(axis=0),
         mt[1:].mean(axis=0),
         np.abs(mt[1:] - partners.sum(axis=1)).mean(axis=0),

@@ -21,6 +21,7 @@ _DILATIONS = (1, 2)
 # These bring inputs and outputs near zero mean and unit spread. The shipped weights depend on them.
 _TYPICAL_LOG_LENGTH, _TYPICAL_ERROR_LOG_ODDS = 3, -4.0
 _TYPICAL_RISK, _RISK_TO_SCORE = 0.25, 4
+_TYPICAL_SCORE_LOG_ODDS = -0.7  # A translation as good as MLQE-PE's then scores about their HTER.
 _MAX_LOG_ODDS = 30  # Keeps sums of odds finite in single precision.
 
 
@@ -87,6 +88,7 @@ class Outputs(NamedTuple):
         hter: Each segment's, standardised, [rows].
         assessment: Its direct assessment, as a z-score, [rows].
         meaning_log_odds: That it has an error of meaning, [rows].
+        cosine: Between its two sides' own states, [rows].
     """
 
     edit_log_odds: Tensor
@@ -95,16 +97,12 @@ class Outputs(NamedTuple):
     hter: Tensor
     assessment: Tensor
     meaning_log_odds: Tensor
-
-    @classmethod
-    def mean(cls, outputs: Sequence[Self]) -> Self:
-        """The mean of several networks' outputs."""
-        return cls(*(np.mean(values, axis=0) for values in zip(*outputs, strict=True)))
+    cosine: Tensor
 
     @property
     def ranking(self) -> np.ndarray:
         """The segments' scores, from 0 to 1, [rows]."""
-        return expit(self.hter - 0.7)
+        return expit(self.hter + _TYPICAL_SCORE_LOG_ODDS)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -182,7 +180,8 @@ class Network(Fitted):
                 ops.log(batch.lengths) - _TYPICAL_LOG_LENGTH,
             ]
         )
-        summary = ops.join([sides[::2], sides[1::2], mean_risk, _agreement(sentences, ops)])
+        agreement = _agreement(sentences, ops)
+        summary = ops.join([sides[::2], sides[1::2], mean_risk, agreement])
         rest = self.segment_output(ops.relu(self.segment_hidden(ops.dropout(summary, 5))))
 
         def odds(values: Tensor) -> Tensor:
@@ -193,7 +192,7 @@ class Network(Fitted):
         total = by_side[::2] + by_side[1::2] + odds(rest[:, 2:] + _TYPICAL_ERROR_LOG_ODDS)
         hter = _RISK_TO_SCORE * (mean_risk[:, 0] - _TYPICAL_RISK) + rest[:, 0]
         by_word = edit[:, 0], faults[:, 0], faults[:, 1]
-        return Outputs(*by_word, hter, rest[:, 1], ops.log(total)[:, 0])
+        return Outputs(*by_word, hter, rest[:, 1], ops.log(total)[:, 0], agreement[:, 0])
 
 
 def _agreement(sentences: Tensor, ops: Operations) -> Tensor:

@@ -22,12 +22,12 @@ class Weights(Fitted):
 
     Attributes:
         projection: The encoder, and how its states are reduced.
-        networks: Their outputs are averaged.
-        warning_log_odds: The networks' log-odds of an error at which the meaning check warns.
+        network: Reads those states.
+        warning_log_odds: Its log-odds of an error at which the meaning check warns.
     """
 
     projection: Projection
-    networks: tuple[Network, ...]
+    network: Network
     warning_log_odds: float
 
     @classmethod

@@ -71,6 +71,12 @@ def test_it_warns_of_an_error_and_marks_it(general, src, right, wrong, word):
     assert any(word in text for text in marked)
 
 
+def test_a_translation_of_another_sentence_is_warned(general):
+    src, mt = ([row[side] for row in ERRORS] for side in (0, 1))
+    shifted = Segments(src * 2, mt[1:] + mt[:1] + mt[2:] + mt[:2])
+    assert (general.predict(shifted).meaning > 0.5).all()
+
+
 def test_it_ranks_and_gives_no_interval_or_decision(general):
     src = "The committee will publish its report next week."
     good = "Der Ausschuss wird seinen Bericht nächste Woche veröffentlichen."

@@ -52,7 +52,7 @@ def weights(seed):
     spec = EncoderSpec("labse", "", "", 12, "int8", lower_layers=states.WORD_LAYERS)
     components = np.tile(np.eye(WIDTH, WIDTH // 3, dtype=np.float16), (3, 1, 1))
     projection = states.Projection(spec, np.zeros((3, WIDTH)), components, np.zeros(WIDTH), 1.0)
-    return parts.Weights(projection, (Network.initial(WIDTH, rng),), 0.0)
+    return parts.Weights(projection, Network.initial(WIDTH, rng), 0.0)
 
 
 @pytest.fixture(autouse=True, scope="module")

@@ -9,7 +9,6 @@ from qe_tf.encoders import cache
 from qe_tf.models.general.building import examples
 from qe_tf.models.general.building.corpus import Corpus
 from qe_tf.models.general.building.training import EncodedExamples, Recipe, train_network
-from qe_tf.models.general.network import Outputs
 from qe_tf.models.general.parts import Weights
 from qe_tf.models.general.states import Projection, StateReader
 
@@ -33,14 +32,14 @@ def build(recipe: Recipe, seed: int) -> tuple[Weights, dict[str, float]]:
         encoded, encoded_held = (EncodedExamples.of(part, reader) for part in (training, held))
     with encoded.states, encoded_held.states:
         _log.info("Training.")
-        networks = (train_network(encoded, recipe, seed),)
-        outputs = Outputs.mean([encoded_held.outputs(network) for network in networks])
+        network = train_network(encoded, recipe, seed)
+        outputs = encoded_held.outputs(network)
     by_kind = collections.defaultdict(list)
     for example, log_odds in zip(encoded_held.examples, outputs.meaning_log_odds, strict=True):
         by_kind[example.kind].append(log_odds)
     threshold = float(np.quantile(by_kind[examples.CORRECT], 1 - FALSE_ALARMS))
     warned = {kind: float(np.mean(np.array(own) >= threshold)) for kind, own in by_kind.items()}
-    return Weights(projection, networks, threshold), dict(sorted(warned.items()))
+    return Weights(projection, network, threshold), dict(sorted(warned.items()))
 
 
 def _examples(

@@ -199,7 +199,7 @@ def slip(side: Side, lexicon: Lexicon, rng: random.Random) -> Change | None:
     dispensable = [unit for unit in side.units if unit.gloss.lower() in _DISPENSABLE]
     draw = rng.random()
     if draw < 0.2:
-        recased = rng.choice([str.lower, str.title, str])(side.text)
+        recased = rng.choice([side.text.lower(), side.text.title(), side.text])
         return Change(recased.rstrip(".。 "), 0, 0, ())
     if draw < 0.6 or side.language == ENGLISH:
         return _replaced(side, [rng.choice(dispensable)], "") if dispensable else None

@@ -118,7 +118,8 @@ def synthetic(pairs: Sequence[AlignedPair], lexicon: Lexicon, seed: int) -> Iter
         rng.shuffle(sides)
         yield _correct(sides[0].text, sides[1].text, CORRECT)
         if rng.random() < _SLIPS and (slip := errors.slip(sides[1], lexicon, rng)):
-            yield _correct(*rng.sample([sides[0].text, slip.text], 2), SLIP)
+            src, mt = rng.sample([sides[0].text, slip.text], 2)
+            yield _correct(src, mt, SLIP)
         if rng.random() < _UNRELATED:
             yield Example(
                 sides[0].text, rng.choice(lexicon.sides[sides[1].language]).text, UNRELATED, 1

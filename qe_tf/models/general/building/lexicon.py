@@ -100,7 +100,9 @@ def _contrasts(vocabulary: Iterable[str]) -> dict[str, list[str]]:
     known = set(vocabulary)
     lines = resources.files(__package__).joinpath("contrasts.txt").read_text().splitlines()
     groups = [g.split() for line in lines if not line.startswith("#") for g in line.split(",")]
-    pairs = [pair for group in groups for pair in itertools.permutations(group, 2)]
+    pairs: list[tuple[str, ...]] = [
+        pair for group in groups for pair in itertools.permutations(group, 2)
+    ]
     pairs += [inflected for pair in pairs for inflected in _inflected(pair, known)]
     for word in sorted(known):
         for prefix in _NEGATIVE_PREFIXES:
