@@ -5,6 +5,7 @@ import dataclasses
 from collections.abc import Sequence
 
 from qe_tf.metrics.estimates import MIN_SEEDS
+from qe_tf.reproduction.audit import comparisons
 from qe_tf.reproduction.audit.cells import MISSES, CellFinding, Standing
 from qe_tf.reproduction.audit.comparisons import Outcome
 from qe_tf.reproduction.audit.findings import Audit
@@ -66,6 +67,9 @@ def _in_short(audit: Audit) -> Part:
     decided = [f for f in audit.claims if f.verdict in (Verdict.UPHELD, Verdict.CONTRADICTED)]
     if shortened := sum(bool(finding.shortcut_models) for finding in decided):
         text += f" Training shortened for speed lies behind {counted(shortened, 'verdict')}."
+    experiments = {(r.runs[0].fit.key, r.runs[0].key, r.cell.metric) for r in judged}
+    if len(experiments) < len(judged):
+        text += f" Only {len(experiments)} of the {len(judged)} are distinct experiments."
     if not audit.provenance.runs:
         text += f" {NO_RUNS}"
     if not all(result.has_enough_seeds for result in judged):
@@ -175,9 +179,11 @@ def why_it_fails(finding: ClaimFinding) -> str:
     """Whose numbers speak against the claim; empty if neither ours nor the paper's do."""
     reasons = []
     if finding.verdict == Verdict.CONTRADICTED:
-        reasons.append(
-            f"Our runs contradict it{', with shortcuts' * bool(finding.shortcut_models)}."
-        )
+        each = comparisons.outcomes(finding.measured)
+        against = each.count(Outcome.AGAINST)
+        extent = f" in {against} of its {len(each)} comparisons" * (against < len(each))
+        shortcuts = ", with shortcuts" * bool(finding.shortcut_models)
+        reasons.append(f"Our runs contradict it{extent}{shortcuts}.")
     elif finding.verdict == Verdict.INCONCLUSIVE and finding.outcome == Outcome.MIXED:
         reasons.append("Our runs contradict it in some cases, and support it in others.")
     if finding.printed_outcome == Outcome.AGAINST:

@@ -138,8 +138,8 @@ def columns(audit: Audit) -> Grid:
     notes = [
         "Rank agreement is Spearman's correlation between our numbers and the paper's: 1 is the "
         "same order. A shifted column's dev set is like its training data, not its test set. The "
-        "top group has the models that no other beats significantly on test. † rests on a "
-        "substitute."
+        "top group has the models that no other beats significantly on test, which "
+        "favours one whose seeds vary widely. † rests on a substitute."
     ]
     return Grid("Columns", header, rows, notes=notes)
 

@@ -104,6 +104,10 @@ GLOSSARY = {
     + ". SVR and GP are svr and gp. A GP has a lengthscale for each feature; the shorter it is, "
     "the more the feature matters. SimpleNets score a sentence by its n-grams (runs of up to "
     "three words), from the source (src) or the translation (tgt).",
+    "Other rows": "depth_N and width_N are networks of N layers or N units, dgp_N has N layers and "
+    "bnn_N has N units. gp_ard has a lengthscale for each feature, and gp_no_ard one for all. "
+    "gp_sensible starts from settings that suit many features. A sub- column is a substitute test "
+    "set.",
 }
 NO_RUNS = (
     "No stored run could be used. Runs from other code, libraries or settings do not count, and "
@@ -117,9 +121,11 @@ METHOD = [
     "Square brackets hold a 95% confidence interval. Intervals and tests cover the choice of test "
     f"segments ({significance.RESAMPLES:,} paired bootstrap resamples) and of seeds (Student's t). "
     "A comparison is significant if a two-sided test at 5% says so, after Holm's correction for "
-    "the number of comparisons in its claim or column.",
+    "the number of comparisons in its claim or column. The intervals are not corrected, so one "
+    "may lie clear of its threshold while the comparison is unclear.",
     f"A gap under {MARGINAL} counts as marginal, since Cuong and Xu call 0.30 marginal and 0.34 "
-    "far. Each test also runs on the paper's own numbers, taken as exact.",
+    "far. Each test also runs on the paper's own numbers, taken as exact; it prints none for "
+    "the training mean, so ours is used there.",
     f"Literal reruns take {MIN_SEEDS} seeds, and go cheapest first, whatever the cell's result. "
     "Three hours of two cores are set aside for them; their table says which have been done. A "
     "cell's status is that of its runs with shortcuts. Where a rerun exists, it decides the "
