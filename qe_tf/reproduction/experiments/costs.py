@@ -11,15 +11,15 @@ _TIMED_ROWS, _TIMED_FEATURES = 25_000, 17
 _TIMINGS = {
     "mean": (0.2, 0.2),
     "linear": (0.2, 0.2),
-    "svr": (16, 30_000),
-    "krr": (7, 8_000),
-    "nn": (3, 10),
-    "deep_nn": (25, 240),
-    "gp": (12, 4_000),
-    "dgp": (14, 400),
-    "dkl": (6, 100),
-    "bnn": (3, 9),
-    "deep_bnn": (6, 20),
+    "svr": (11, 30_000),
+    "krr": (2.4, 8_000),
+    "nn": (2.3, 10),
+    "deep_nn": (17, 240),
+    "gp": (7, 4_000),
+    "dgp": (4, 400),
+    "dkl": (4, 100),
+    "bnn": (2, 9),
+    "deep_bnn": (5, 20),
     "simplenets_src": (250, 700),
     "simplenets_tgt": (250, 700),
     "simplenets_union": (600, 900),
@@ -29,7 +29,7 @@ _TIMINGS = {
 _UNTIMED_SECONDS = 10
 # How much longer a model takes that reads text with a pretrained network.
 _PRETRAINED_FACTOR = 10
-_UNITS_THAT_DOUBLE_THE_TIME = 50
+_UNITS_THAT_DOUBLE_THE_TIME = 100
 
 
 def seconds(fit: Fit) -> float:
