@@ -134,7 +134,8 @@ def keras_ngram_loss(fitted, train):
     labels = np.repeat(train.labels, ids.row_lengths())
     if values.shape[1] == 1:
         return np.array([tf_keras.losses.mae(labels, values[:, 0])]) / train.labels.std()
-    return np.array([np.mean(tf_keras.losses.sparse_categorical_crossentropy(labels, values))])
+    by_segment = ids.with_values(tf_keras.losses.sparse_categorical_crossentropy(labels, values))
+    return np.array([np.mean(tf.reduce_mean(by_segment, axis=1))])
 
 
 @pytest.fixture(autouse=True)
@@ -190,7 +191,7 @@ def test_models_stored_in_format_1_give_their_objects(tmp_path):
     for name in dict(CASES):
         folder, kind = tmp_path / "models" / name, model_class(name)
         manifest = json.loads((folder / "manifest.json").read_text())
-        own = {key: manifest["settings"][key] for key in declared(kind)}
+        own = {key: value for key, value in manifest["settings"].items() if key in declared(kind)}
         own |= {"samples": DRAWS} if "samples" in own else {}
         state = section("model", load_file(folder / manifest["arrays"]))
         fitted = kind.from_state(state, **own)

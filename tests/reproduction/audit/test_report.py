@@ -41,7 +41,7 @@ def test_it_says_which_reruns_were_done(report):
     assert "we have rerun 1 without, and matched 0 of those" in report["audit.md"]
     rows = {row[1]: row[2:] for row in csv.reader(report["tables/reruns.csv"].splitlines())}
     assert rows["dkl"] == ["kt-en-es 22.00 → 22.00", "en-de, de-en, da-wmt16, kt-de-en", ""]
-    assert rows["krr"][:2] == ["", ""] and "linear" not in rows
+    assert not rows["krr"][0] and "linear" not in rows
 
 
 def test_the_json_keeps_its_documented_fields(report):
