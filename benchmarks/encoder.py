@@ -3,11 +3,6 @@
 python -m benchmarks.encoder --baseline=CHECKOUT --baseline_python=PYTHON --models=FOLDER
 """
 
-import dataclasses
-import os
-import platform
-import re
-import subprocess
 import sys
 import tempfile
 import time
@@ -19,6 +14,7 @@ from absl import app, flags
 from onnx import helper, numpy_helper
 
 import qe_tf
+from benchmarks.checkouts import Checkout, file_flags, processor
 from qe_tf.encoders import hub, runtime
 from qe_tf.encoders.checkpoint import TOKENIZER, Checkpoint
 from qe_tf.encoders.spec import EncoderSpec
@@ -31,43 +27,6 @@ _ENCODER = flags.DEFINE_string("encoder", "xlmr", "Its name or folder.")
 _TRAINING_ROWS = flags.DEFINE_integer("training_rows", 500, "Segments to train a missing model on.")
 _ROWS = flags.DEFINE_integer("rows", 2000, "Segments to score.", lower_bound=2)
 _REPEATS = flags.DEFINE_integer("repeats", 2, "Runs of each command; the fastest counts.")
-
-
-@dataclasses.dataclass(frozen=True, order=True)
-class Cost:
-    seconds: float
-    processor_seconds: float
-    peak_gigabytes: float
-
-
-@dataclasses.dataclass(frozen=True)
-class Checkout:
-    name: str
-    folder: Path
-    python: str
-
-    def run(self, *arguments):
-        """The cost of one command, in a fresh process."""
-        environment = os.environ | {"PYTHONPATH": str(self.folder)}
-        command = [self.python, "-P", "-m", "qe_tf", *arguments]
-        with tempfile.TemporaryFile("w+") as output:
-            start = time.perf_counter()
-            process = subprocess.Popen(command, env=environment, stdout=output, stderr=output)
-            _, status, usage = os.wait4(process.pid, 0)
-            seconds = time.perf_counter() - start
-            if status:
-                output.seek(0)
-                sys.exit(f"{self.name} failed:\n{output.read()}")
-        return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9)
-
-
-def file_flags(segments, folder, sides):
-    """Writes each side's text in a new folder, and returns the flags that name the files."""
-    folder.mkdir()
-    for side in sides:
-        text = "".join(f"{line}\n" for line in getattr(segments, side))
-        (folder / side).write_text(text, encoding="utf-8")
-    return [f"--{side}={folder / side}" for side in sides]
 
 
 def measure(checkouts, training, scored, scratch):
@@ -132,15 +91,6 @@ def bare_rate(operator, left_type, right_type, rows=256, inputs=1024, outputs=20
     session = runtime.onnxruntime.InferenceSession(model.SerializeToString(), options)
     timer = timeit.Timer(lambda: session.run(None, {"left": left}), timer=time.process_time)
     return 2 * rows * inputs * outputs / min(timer.repeat(repeat=50, number=1))
-
-
-def processor():
-    """The processor's name, and whether it has 8-bit instructions, as Linux gives them."""
-    info = Path("/proc/cpuinfo").read_text()
-    name = re.search(r"model name\s*: (.*)", info)
-    vnni = "with" if "vnni" in info else "without"
-    cores = len(os.sched_getaffinity(0))
-    return f"{name[1] if name else platform.machine()}, {vnni} VNNI, {cores} cores"
 
 
 def main(_):

@@ -15,7 +15,7 @@ from pathlib import Path
 from absl import app, flags
 
 import qe_tf
-from benchmarks.encoder import Checkout, file_flags, processor
+from benchmarks.checkouts import Checkout, file_flags, processor
 from qe_tf.encoders import hub
 
 _PYTHON = flags.DEFINE_string("torch_python", None, "A Python with PyTorch.", required=True)
