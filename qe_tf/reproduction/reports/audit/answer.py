@@ -57,19 +57,19 @@ def _in_short(audit: Audit) -> Part:
     matched = sum(result.status == Status.REPRODUCED for result in judged)
     verdicts = collections.Counter(finding.verdict for finding in audit.claims)
     upheld, contradicted = verdicts[Verdict.UPHELD], verdicts[Verdict.CONTRADICTED]
+    experiments = {(r.runs[0].fit.key, r.runs[0].key, r.cell.metric) for r in judged}
+    repeats = len(judged) - len(experiments)
+    overlap = f" Of the {len(judged)}, {repeats} repeat another's experiment." if repeats else ""
     text = (
         "We reran two papers on estimating the quality of machine translation: Cuong and Xu 2018, "
         f"and Paetzold and Specia 2016. We matched {matched} of the {len(judged)} printed numbers "
-        f"that we have run with the papers' own inputs, out of {len(printed)} in all. Of the "
-        f"{verdicts.total()} claims that we list, our runs uphold {upheld}, contradict "
+        f"that we have run with the papers' own inputs, out of {len(printed)} in all.{overlap} "
+        f"Of the {verdicts.total()} claims that we list, our runs uphold {upheld}, contradict "
         f"{contradicted} and leave {verdicts.total() - upheld - contradicted} undecided."
     )
     decided = [f for f in audit.claims if f.verdict in (Verdict.UPHELD, Verdict.CONTRADICTED)]
     if shortened := sum(bool(finding.shortcut_models) for finding in decided):
         text += f" Training shortened for speed lies behind {counted(shortened, 'verdict')}."
-    experiments = {(r.runs[0].fit.key, r.runs[0].key, r.cell.metric) for r in judged}
-    if len(experiments) < len(judged):
-        text += f" Only {len(experiments)} of the {len(judged)} are distinct experiments."
     if not audit.provenance.runs:
         text += f" {NO_RUNS}"
     if not all(result.has_enough_seeds for result in judged):
@@ -133,7 +133,8 @@ def _cells(findings: Sequence[CellFinding]) -> Part:
     printed = [f for f in findings if f.rerun_state and f.result.cell.reported is not None]
     reruns = [finding.rerun for finding in printed if finding.rerun]
     if printed:
-        text += f" Of the {len(printed)} cells that take any, we have rerun {len(reruns)} without"
+        count = len(reruns) or "none"
+        text += f" Of the {len(printed)} cells that take any, we have rerun {count} without"
         matched = sum(rerun.status == Status.REPRODUCED for rerun in reruns)
         text += f", and matched {matched} of those." if reruns else "."
     points = [
@@ -155,9 +156,17 @@ def _named(findings: Sequence[CellFinding]) -> str:
     for finding, cell in zip(findings, cells, strict=True):
         model = MODELS.get(cell.model, f"row {cell.model}")
         place = "" if finding.table == "table1" else f" in {TABLES[finding.table]}"
-        missed = finding.result if finding.result.status in MISSES else finding.rerun
-        by_model[model + place].append(f"{missed and missed.status} on {cell.column}")
-    return joined([f"{model} ({', '.join(columns)})" for model, columns in by_model.items()])
+        by_model[model + place].append(finding)
+    return joined([f"{model} ({_by_side(members)})" for model, members in by_model.items()])
+
+
+def _by_side(findings: Sequence[CellFinding]) -> str:
+    """Such as "better on en-de, de-en; worse on kt-de-en"."""
+    columns = collections.defaultdict(list)
+    for finding in findings:
+        missed = next(r for r in (finding.result, finding.rerun) if r and r.status in MISSES)
+        columns[missed.status].append(missed.cell.column)
+    return "; ".join(f"{side} on {', '.join(names)}" for side, names in columns.items())
 
 
 def claims_sentence(findings: Sequence[ClaimFinding]) -> str:

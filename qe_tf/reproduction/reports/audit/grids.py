@@ -42,7 +42,7 @@ def misses(audit: Audit) -> Grid:
     notes = [
         "± is the standard deviation over seeds. The standing says what a literal rerun showed: "
         "confirmed misses the same way, reversed misses the other way, due to shortcuts does not "
-        "miss, and hidden by shortcuts misses only then."
+        "miss, and hidden by shortcuts misses only then. The others have had no rerun."
     ]
     return Grid("Cells that missed", header, rows, notes=notes)
 
