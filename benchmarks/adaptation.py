@@ -24,6 +24,8 @@ _MODELS = flags.DEFINE_list(
 _SPLIT = flags.DEFINE_enum("split", "dev", ["dev", "test"], "Which part of WMT19 to score.")
 _FOLDS, _MTPEDOCS_ROWS = 3, (50, 200, 0)
 _WMT19_ROWS = 7000  # Smaller sets are samples of these.
+# With so few rows, much depends on which are drawn.
+_FEWEST_ROWS, _DRAWS = 50, 3
 # A dev set spares the refits that calibrate the intervals. One so small moves no score.
 _DEV_ROWS = 30
 
@@ -36,11 +38,11 @@ def _by_document(path):
     return [(job.take(fold != held), job.take(fold == held)) for held in range(_FOLDS)]
 
 
-def _pearson(model, rows, train, test):
+def _pearson(model, rows, seed, train, test):
     if model == _UNTRAINED:
         estimator = qe_tf.load()
     else:
-        sample = train.take(splits.sample(len(train), rows, seed=0))
+        sample = train.take(splits.sample(len(train), rows, seed))
         encoder = "" if model == _PLAIN else model
         estimator = qe_tf.train(sample, dev=test.take(slice(_DEV_ROWS)), encoder=encoder)
     # A model that found nothing to learn gives one score to all.
@@ -53,7 +55,10 @@ def _curve(name, folds, sizes):
     for rows in sizes:
         for model in _MODELS.value:
             if model != _UNTRAINED or model not in scores:
-                scores[model] = np.mean([_pearson(model, rows, *fold) for fold in folds])
+                draws = range(_DRAWS if rows == _FEWEST_ROWS and model != _UNTRAINED else 1)
+                scores[model] = np.mean(
+                    [_pearson(model, rows, seed, *fold) for seed in draws for fold in folds]
+                )
         size = rows or round(np.mean([len(train) for train, _ in folds]))
         row = [name, f"{size:,}", *(f"{score:.3f}" for score in scores.values())]
         logging.info("%s", row)

@@ -30,6 +30,8 @@ _SCORE_SLOPE, _TIME_SLOPE = 0.7, 1.0
 _LOG_LENGTH = "mt_tokens"
 # A short segment's label is noisier: a row counts for its words plus two, to this power.
 _LENGTH_POWER = 0.5
+# Fewer rows than these count for less, so that an unlucky few do little harm to the ranking.
+_TRUSTED_ROWS = 100
 # Keeps the log-odds of the mean label finite.
 _MARGIN = 1e-3
 # A short memory keeps each step cheap, and single precision allows no finer tolerance.
@@ -140,7 +142,7 @@ class Regression(Fitted):
         prior_slopes = np.array([slopes.get(name, 0) for name in scores])
         offset = groups[0] @ prior_slopes
         importance = (judged.text.mt.lengths + 2) ** _LENGTH_POWER
-        importance /= importance.mean()
+        importance *= min(len(badness) / _TRUSTED_ROWS, 1) / importance.mean()
         problem = _Problem(
             prior(groups), ngrams[:, used], offset - offset.mean(), badness, importance
         )
