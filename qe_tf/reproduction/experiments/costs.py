@@ -20,9 +20,9 @@ _TIMINGS = {
     "dkl": (4, 100),
     "bnn": (2, 9),
     "deep_bnn": (5, 20),
-    "simplenets_src": (250, 700),
-    "simplenets_tgt": (250, 700),
-    "simplenets_union": (600, 900),
+    "simplenets_src": (130, 700),
+    "simplenets_tgt": (130, 700),
+    "simplenets_union": (350, 900),
     "stack": (100, 100),
 }
 # For a model that has not been timed, such as one from outside.
