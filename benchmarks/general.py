@@ -20,7 +20,7 @@ from qe_tf.models.general.building import corpus
 
 _TRIALS = flags.DEFINE_string("trials", None, "The folder of the trial sets, if there is one.")
 _SPLIT = flags.DEFINE_enum("split", "dev", ["dev", "test"], "Which part of MLQE-PE to score.")
-_PARTS = flags.DEFINE_list("parts", ["editing", "errors", "critical"], "Which tables to make.")
+_PARTS = flags.DEFINE_list("parts", "editing,errors,languages,critical", "Which tables to make.")
 
 
 def trial(name):
@@ -44,6 +44,12 @@ def editing(model):
         print(f"| {name} | {stats.pearsonr(*pair)[0]:.3f} | {stats.spearmanr(*pair)[0]:.3f} |")
 
 
+def warned(warnings):
+    """Two cells: the share with any warning, and with `meaning`."""
+    fired = [(bool(warning), "meaning" in warning) for warning in warnings]
+    return " | ".join(f"{share:.1%}" for share in np.mean(fired, axis=0))
+
+
 def errors(model):
     print("| Trial set | Kind | Rows | Any warning | `meaning` |\n|---|---|---|---|---|")
     for name in ("demetr", "severe-ende", "human-ende", "human-enja") if _TRIALS.value else ():
@@ -52,10 +58,21 @@ def errors(model):
         by_kind = collections.defaultdict(list)
         for kind, warning in zip(rows.get("kind", ["correct"] * len(rows)), warnings, strict=True):
             for group in {kind, "correct" if kind == "correct" else "all errors"}:
-                by_kind[group].append((bool(warning), "meaning" in warning))
-        for kind, fired in sorted(by_kind.items()):
-            shares = " | ".join(f"{share:.1%}" for share in np.mean(fired, axis=0))
-            print(f"| {name} | {kind} | {len(fired)} | {shares} |")
+                by_kind[group].append(warning)
+        if "language" in rows:
+            for language, own in rows[rows.kind != "correct"].groupby("language"):
+                by_kind[f"errors from {language}"] = [warnings[row] for row in own.index]
+        for kind, own in sorted(by_kind.items()):
+            print(f"| {name} | {kind} | {len(own)} | {warned(own)} |")
+
+
+def languages(model):
+    print("| NTREX's held-out lines, English to | Any warning | `meaning` |\n|---|---|---|")
+    parallel = corpus.Corpus.load(held_out=True).parallel
+    english = parallel.pop("en")
+    for language, lines in parallel.items():
+        warnings = model.predict(qe_tf.Segments(english, lines)).warning
+        print(f"| {language} | {warned(warnings)} |")
 
 
 def critical(model):
@@ -72,9 +89,10 @@ def critical(model):
 def main(_):
     backend.configure_process()
     model = qe_tf.load()
+    tables = {table.__name__: table for table in (editing, errors, languages, critical)}
     with cache.scope(keep=True):
         for part in _PARTS.value:
-            {"editing": editing, "errors": errors, "critical": critical}[part](model)
+            tables[part](model)
             print(flush=True)
 
 
