@@ -31,19 +31,20 @@ def main(arguments: Sequence[str]) -> None:
         learning_curve=flags.learning_curve,
         curve_rows=[*map(int, flags.curve_rows)],
     )
-    sources = splitting.Sources(
-        dataset=flags.dataset,
-        test_dataset=flags.test_dataset,
-        train=flags.files(),
-        dev=flags.files("dev_"),
-        test=flags.files("test_"),
-        use=flags.use,
-        higher_is_better=flags.higher_is_better,
-        seed=flags.split_seed,
-    )
     store, stem = Store(Path(flags.results)), report.file_stem(flags.name)
-    found, failures = study.run(plan, splitting.read(sources), store, running.completer(flags))
-    paths = report.write(found, store.folder, stem, sources.paths)
+    with flags.job() as train, flags.job("dev_") as dev, flags.job("test_") as test:
+        sources = splitting.Sources(
+            dataset=flags.dataset,
+            test_dataset=flags.test_dataset,
+            train=train,
+            dev=dev,
+            test=test,
+            use=flags.use,
+            higher_is_better=flags.higher_is_better,
+            seed=flags.split_seed,
+        )
+        found, failures = study.run(plan, splitting.read(sources), store, running.completer(flags))
+        paths = report.write(found, store.folder, stem, sources.paths)
     for grid in report.grids(found):
         print(grid.terminal(), flush=True)
     _log.info("Wrote %s.", ", ".join(map(str, paths)))
@@ -67,14 +68,19 @@ def _flags() -> Flags:
     flags.section("The data")
     flags.add("dataset", "", f"One of {catalogue.listing()}.")
     flags.add("test_dataset", "", "Score this data set's test set instead.")
-    flags.add_files(FILE_FLAGS)
+    flags.add_job("input")
+    flags.add_files(name for name in FILE_FLAGS if name not in flags)
     flags.add("use", [], "Train on only these of src, mt and features.")
     flags.add("split_seed", 0, "Fixes which rows are held out, if any are.", lower_bound=0)
     flags.add("higher_is_better", None, "Which end of your own labels is the good one.", bool)
     flags.section("Your own dev and test sets, without which some rows are held out")
     for split in ("dev", "test"):
         for name in FILE_FLAGS:
-            flags.add(f"{split}_{name}", "", f"As --{name}, for the {split} set.")
+            flag, text = f"{split}_{name}", f"As --{name}, for the {split} set."
+            if name == "input":
+                flags.add_job(flag, text)
+            else:
+                flags.add(flag, "", text)
     flags.section("Columns, languages and encoding")
     flags.add_files(LAYOUT_FLAGS)
     return flags

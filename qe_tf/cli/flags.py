@@ -66,7 +66,7 @@ class Flags:
             self.add(name, "", (FILE_FLAGS | LAYOUT_FLAGS)[name])
 
     def add_job(self, name: str, text: str = JOB_HELP) -> None:
-        """`input` or `dev_input`, as a flag that takes several files, folders or `-`."""
+        """`input` or the like, as a flag that takes several files, folders or `-`."""
         flags.DEFINE_multi_string(name, [], text, flag_values=self._values)
         self._values[name].help = text
         self._sections[self._heading].append(name)

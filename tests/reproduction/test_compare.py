@@ -15,6 +15,7 @@ from sklearn.linear_model import LinearRegression
 
 from qe_tf.data import catalogue, synthetic
 from qe_tf.encoders import cache
+from qe_tf.inputs import jobs
 from qe_tf.inputs.reading import Files
 from qe_tf.reproduction.compare import splitting
 
@@ -135,15 +136,24 @@ def test_near_duplicates_and_groups_stay_in_one_split(tmp_path, group_column):
         for ending in ("now", "again", "twice")
     ]
     path = write_lines(tmp_path / "jobs.tsv", ["source\tmt\thter\tjob", *rows])
-    found = splitting.read(
-        splitting.Sources(train=Files(input=str(path), group_column=group_column))
-    )
+    with jobs.opened([str(path)], Files(group_column=group_column)) as job:
+        found = splitting.read(splitting.Sources(train=job))
     parts = (found.train, found.dev, found.test)
     assert [*map(len, parts)] == [210, 10, 20]
     # Each family of near-duplicates has a label of its own.
     assert sum(len(set(part.labels)) for part in parts) == 100
     if group_column:
         assert sum(len(set(part.groups)) for part in parts) == 20
+
+
+def test_a_folders_files_are_held_out_whole(compare):
+    Path("done").mkdir()
+    rows = [f"{text}\t{text[::-1]}\t{n / 100}" for n, text in enumerate(invented_sentences(100))]
+    for job in range(10):
+        write_lines(Path(f"done/{job}.tsv"), ["source\tmt\thter", *rows[10 * job :][:10]])
+    report = compare("--input=done", "--models=mean")
+    assert report["rows"] == {"train": 70, "dev": 10, "test": 20}
+    assert len({(row - 1) // 10 for row in report["held_out_rows"]["test"]}) == 2
 
 
 def test_nothing_of_the_users_text_is_cached_or_open_to_others(compare, tmp_path, monkeypatch):

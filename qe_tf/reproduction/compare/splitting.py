@@ -11,12 +11,12 @@ from qe_tf.core.errors import DataError, SettingError
 from qe_tf.core.segments import Segments
 from qe_tf.data import catalogue, splits
 from qe_tf.data.selection import TrainingData, catalogue_split
-from qe_tf.inputs import reading
-from qe_tf.inputs.reading import Files
+from qe_tf.inputs.jobs import Job
 from qe_tf.metrics.comparison import MIN_PAIRED_SEGMENTS
 
 # For a split that is not given: its share of the distinct segments, and its least size.
 _HELD_OUT = {"test": (0.2, MIN_PAIRED_SEGMENTS), "dev": (0.1, 10)}
+_NO_FILES = Job({}, ())
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -36,20 +36,20 @@ class Sources:
 
     dataset: str = ""
     test_dataset: str = ""
-    train: Files = dataclasses.field(default_factory=Files)
-    dev: Files = dataclasses.field(default_factory=Files)
-    test: Files = dataclasses.field(default_factory=Files)
+    train: Job = _NO_FILES
+    dev: Job = _NO_FILES
+    test: Job = _NO_FILES
     use: Sequence[str] = ()
     higher_is_better: bool | None = None
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if bool(self.dataset) == bool(self.train.paths):
+        if bool(self.dataset) == bool(self.train.files):
             raise SettingError(
                 "give either --dataset or your own files: --input, or --src, --mt and --pe, or "
                 "--features and --labels"
             )
-        if self.test_dataset and self.test.paths:
+        if self.test_dataset and self.test.files:
             raise SettingError("give either --test_dataset or your own test files, not both")
 
     @property
@@ -59,8 +59,8 @@ class Sources:
 
     @property
     def name(self) -> str:
-        """That of the data set, or of the first training file."""
-        return self.dataset or self.train.paths[0].name
+        """That of the data set, or of the training files."""
+        return self.dataset or _name(self.train)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -101,7 +101,7 @@ def read(sources: Sources) -> Splits:
         if rows.labels is None and rows.pe is None:
             raise DataError(f"the {name} set has neither labels nor post-edits; give one of them")
     train_is_public = data.is_public
-    test_is_public = bool(sources.test_dataset or (sources.dataset and not sources.test.paths))
+    test_is_public = bool(sources.test_dataset or (sources.dataset and not sources.test.files))
     # The catalogue's own test sets stay whole beside its training rows, as in published results.
     if not (train_is_public and test_is_public and "test" in given):
         given, sentences = _without_overlap(data.train, given)
@@ -122,8 +122,8 @@ def read(sources: Sources) -> Splits:
 def _given(sources: Sources) -> tuple[TrainingData, list[str]]:
     """The rows as the sources split them, and a sentence on each split but the training one."""
 
-    def own(files: Files) -> Segments:
-        return reading.read(dataclasses.replace(files, use=sources.use))
+    def own(job: Job) -> Segments:
+        return job.read(use=sources.use)
 
     if sources.dataset and sources.test_dataset:
         data = TrainingData.from_catalogue([sources.dataset], sources.test_dataset)
@@ -134,13 +134,18 @@ def _given(sources: Sources) -> tuple[TrainingData, list[str]]:
         data = TrainingData(train, public.dev, tests=tests, is_public=True)
     else:
         data = TrainingData.from_own(own(sources.train), sources.test_dataset)
-    if sources.dev.paths:
+    if sources.dev.files:
         data = data.with_own(own(sources.dev), None)
-    if sources.test.paths:
-        data = dataclasses.replace(data, tests={sources.test.paths[0].name: own(sources.test)})
-    dev_name = sources.dev.paths[0].name if sources.dev.paths else sources.dataset
+    if sources.test.files:
+        data = dataclasses.replace(data, tests={_name(sources.test): own(sources.test)})
+    dev_name = _name(sources.dev) if sources.dev.files else sources.dataset
     account = [f"The dev set is that of {dev_name}."] if data.dev is not None else []
     return data, account + [f"The test set is that of {name}." for name in data.tests]
+
+
+def _name(job: Job) -> str:
+    first, *others = job.files
+    return f"{first} and {len(others):,} more" if others else first
 
 
 def _without_overlap(
