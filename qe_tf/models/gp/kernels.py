@@ -153,8 +153,10 @@ class SpectralComponent(Fitted):
 
     def to_gpflow(self) -> Any:
         """The same product of GPflow kernels."""
+        from qe_tf.models.gp.cosine import Cosine
+
         envelope, cosine = self.kernels
-        return envelope.to_gpflow() * gpflow.kernels.Cosine(cosine.variance, cosine.lengthscales)
+        return envelope.to_gpflow() * Cosine(cosine.variance, cosine.lengthscales)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
