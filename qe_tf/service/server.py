@@ -1,5 +1,6 @@
 """Opens the port, and runs the application on it."""
 
+import gc
 import re
 import socket
 
@@ -14,6 +15,7 @@ _TOKEN = re.compile(r"[!-~]{16,}")
 # Beyond this many connections, requests get the status 503. That bounds the memory.
 _MAX_CONNECTIONS = 512
 _SECONDS_TO_FINISH = 10
+_ALLOCATIONS_PER_COLLECTION = 20_000
 
 
 def listen(host: str, port: int, token: str = "") -> socket.socket:
@@ -47,4 +49,7 @@ def run(app: fastapi.FastAPI, listening: socket.socket) -> None:
         limit_concurrency=_MAX_CONNECTIONS,
         timeout_graceful_shutdown=_SECONDS_TO_FINISH,
     )
+    # A search for garbage among the model's objects would hold every request up for 100 ms.
+    gc.freeze()
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     uvicorn.Server(config).run([listening])
