@@ -17,6 +17,7 @@ import numpy as np
 from absl import app, flags
 
 import qe_tf
+from qe_tf.cli.evaluate import TRAIN_AGAIN
 from qe_tf.models import MODELS
 from qe_tf.outputs.grid import Grid
 
@@ -32,7 +33,6 @@ _STEPS = flags.DEFINE_list("steps", [], "For --jobs: only these, such as summary
 
 JOB_ROWS = {"small": 100, "usual": 10_000, "large": 100_000}
 _FILE_ROWS = 250
-_TRAIN_AGAIN = 3  # The exit status of one of `evaluate`'s verdicts.
 _COMMAND = [sys.executable, "-m", "qe_tf"]
 _PREDICT = "predict --model_dir=../model --max_hter=0.2 --risk=0.1 --nomeaning"
 _SCORE = """
@@ -117,7 +117,7 @@ def _timed(folder, command, stdin=os.devnull, **variables):
             stderr=errors,
         )
         _, status, usage = os.wait4(process.pid, 0)
-        if os.waitstatus_to_exitcode(status) not in (0, _TRAIN_AGAIN):
+        if os.waitstatus_to_exitcode(status) not in (0, TRAIN_AGAIN):
             errors.seek(0)
             sys.exit(f"{' '.join(command)} failed: {errors.read()}")
     return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 2**20
